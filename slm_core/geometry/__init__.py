@@ -1,0 +1,1 @@
+"""The Fisher metric, sheaves, Langevin dynamics and Hopfield recall, as pure functions."""

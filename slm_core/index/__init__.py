@@ -1,0 +1,1 @@
+"""What a process keeps in memory about a scope, checked against storage on every use."""

@@ -1,0 +1,1 @@
+"""Text to terms, entities, dates and claims, as pure functions."""

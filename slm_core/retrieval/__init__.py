@@ -1,0 +1,1 @@
+"""The recall pipeline: classify, four channels, fuse, widen, rerank."""

@@ -1,0 +1,1 @@
+"""Maintenance: the lifecycle, integrity checks, rebuilding, export and import."""

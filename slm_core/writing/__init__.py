@@ -1,0 +1,1 @@
+"""The write pipeline: check, analyse, encode, commit."""
