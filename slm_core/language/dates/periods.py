@@ -5,6 +5,7 @@ import string
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
+from itertools import islice
 
 from slm_core.language.dates.days import Days, Pick
 from slm_core.language.dates.lookalikes import is_lookalike, stands_alone
@@ -22,6 +23,7 @@ _DIGIT = re.compile("[0-9]")
 _RANGE_OPENER = r"(?:between|from) (?:the )?"
 _RANGE_JOINER = re.compile(r" (?:(and)|to|until|till|through) (?:the )?| ?[-–] ?")
 _REACH = 48
+_MOST_PHRASES = 2000  # bounds the work on a text that is all dates, such as a log
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +58,13 @@ class _Mention:
 def find_periods(text: str, anchor: datetime) -> list[Period]:
     """Every period that the text names, in order, with days cut in the anchor's time zone.
 
-    A date that reads two ways, such as 01/02/2024, gives two periods with the same span.
+    A date that reads two ways, such as 01/02/2024, gives two periods with the same span. Only
+    the first 2,000 phrases of a text are read.
     """
     lowered = text.translate(_LOWER)
     mentions: list[_Mention] = []
     floor = 0
-    for phrase, match in _matches(lowered):
+    for phrase, match in _matches(lowered)[:_MOST_PHRASES]:
         if match.start() < floor or is_lookalike(phrase, match, text):
             continue
         floor = match.end()
@@ -98,7 +101,7 @@ def _matches(lowered: str) -> list[tuple[Phrase, re.Match[str]]]:
         (phrase, match)
         for phrase in PHRASES
         if not phrase.cues.isdisjoint(cues)
-        for match in re.finditer(phrase.pattern, lowered)
+        for match in islice(re.finditer(phrase.pattern, lowered), _MOST_PHRASES)
     ]
     return sorted(found, key=lambda pair: (pair[1].start(), -pair[1].end()))
 
