@@ -3,8 +3,9 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from hashlib import blake2b
 
 import Stemmer
 
@@ -53,6 +54,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
+def bare(word: str) -> str:
+    """The word folded, and without an ending such as 's."""
+    return _CLITIC.sub("", fold(word))
+
+
 def words(text: str) -> Iterator[re.Match[str]]:
     """Each word. An id, hostname or run of unspaced script counts as one."""
     return _WORD.finditer(text)
@@ -72,10 +78,22 @@ def word_terms(word: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=65_536)
 def _spaced_terms(word: str) -> tuple[str, ...]:
-    word = _CLITIC.sub("", fold(word))
+    word = bare(word)
     if word in STOP_WORDS:
         return ()
     parts = _JOINER.split(word)
     with _stemmer_lock:
         stems = tuple(_stemmer.stemWord(part) for part in parts if part not in STOP_WORDS)
     return (word, *stems) if len(parts) > 1 else stems
+
+
+def packed_hashes(keys: Iterable[str]) -> bytes:
+    """Terms or names as 64-bit hashes end to end, which is how they are stored and compared."""
+    return b"".join(map(_remembered_digest, keys))
+
+
+def digest(key: str) -> bytes:
+    return blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest()
+
+
+_remembered_digest = lru_cache(maxsize=65_536)(digest)

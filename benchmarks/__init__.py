@@ -1,0 +1,1 @@
+"""Benchmarks and the scripts that fit the reranker. Run each with `python -m benchmarks.NAME`."""

@@ -1,0 +1,1 @@
+"""From hits to what a prompt or a person reads."""

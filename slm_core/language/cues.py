@@ -1,0 +1,34 @@
+"""What the form of a passage says about it, whatever is asked: the reranker's prior."""
+
+import re
+import struct
+
+import numpy as np
+
+from slm_core.language.tags import is_filler
+from slm_core.language.terms import digest, fold
+from slm_core.records import Span
+
+_COUNTED = {
+    "questions": re.compile(r"[?？]"),
+    "exclamations": re.compile(r"!"),
+    "first_person": re.compile(r"\b(?:i|my|me|we|our|mine)\b"),
+    "second_person": re.compile(r"\b(?:you|your|u|ur)\b"),
+    "back_references": re.compile(r"\b(?:it|that|they|them|he|she|those)\b"),
+    "numbers": re.compile(r"\d+"),
+    "past": re.compile(r"\b(?:\w{2,20}ed|was|were|went|had|got|took|made|saw|did|bought|met)\b"),
+}
+_FLAGS = ("asks", "filler", "plan")
+
+CUES = np.dtype(
+    [("start", "<u4"), ("end", "<u4"), ("fingerprint", "<i8")]
+    + [(name, "u1") for name in (*_COUNTED, *_FLAGS)]
+)
+
+
+def packed_cues(passage: str, span: Span, *, plan: bool) -> bytes:
+    """One `CUES` record. Passages that differ only in case and spacing share a fingerprint."""
+    plain = " ".join(fold(passage).split())
+    counts = (min(len(pattern.findall(plain)), 255) for pattern in _COUNTED.values())
+    flags = (plain.endswith(("?", "？")), is_filler(passage), plan)
+    return struct.pack("<II", *span) + digest(plain) + bytes((*counts, *flags))

@@ -1,0 +1,1 @@
+"""Where each memory stands between active and archived."""

@@ -1,0 +1,45 @@
+"""Finds the candidates of a search: the channels' fused best, then what surrounds them."""
+
+import numpy as np
+
+from slm_core.records import Floats
+from slm_core.retrieval import channels
+from slm_core.retrieval.fusion import fuse
+from slm_core.retrieval.pool import Pool
+from slm_core.retrieval.scenes import scene_of
+from slm_core.retrieval.search import Search
+from slm_core.retrieval.supplied import nearest_rows
+
+_CHANNEL_DEPTH = 100
+_FUSED = 80
+_CHANNEL_BEST = 10
+_WITH_NEIGHBOURS = 40
+_WITH_SCENES = 20
+
+
+def gather(search: Search, k: int, vector: Floats | None = None) -> Pool:
+    settings, catalog = search.settings, search.index.catalog
+    depth = max(_CHANNEL_DEPTH, k)
+    scores = {name: channels.BY_NAME[name](search) for name in settings.channels}
+    rankings = {name: search.top(found, depth) for name, found in scores.items()}
+    if vector is not None:
+        rankings["vector"], _ = nearest_rows(
+            search.index, search.reader, search.allowed, vector, depth
+        )
+    pool = Pool(search, rankings, scores, fuse(rankings, search.query.type, len(catalog)))
+    # Agreement between channels must not push out what one alone is sure of.
+    favourites = [ranking[:_CHANNEL_BEST] for ranking in rankings.values()]
+    pool.add(np.concatenate([search.top(pool.fused, max(_FUSED, k)), *favourites]), "fusion")
+
+    if settings.neighbours:
+        leading = pool.rows[:_WITH_NEIGHBOURS]
+        before, after = catalog.previous[leading], catalog.next[leading]
+        further = [catalog.previous[before[before >= 0]], catalog.next[after[after >= 0]]]
+        pool.add(np.concatenate([before, after, *further]), "neighbour")
+    if settings.scenes:
+        for row in pool.rows[:_WITH_SCENES].tolist():
+            pool.add(scene_of(search.index, search.reader, row), "scene")
+    if len(pool.rows) < k and "semantic" in rankings:
+        # Its shortlist in a large scope can be shorter than k.
+        pool.add(np.flatnonzero(search.allowed)[-k:], "filling")
+    return pool

@@ -1,0 +1,164 @@
+"""Recall: understand the query, gather candidates in each scope, rerank them, return the best."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from operator import attrgetter
+
+import numpy as np
+
+from slm_core.engine import Engine
+from slm_core.index.arrays import best
+from slm_core.index.filters import Filter
+from slm_core.language.passages import encodable
+from slm_core.language.queries import Query, understand
+from slm_core.models.embedder import Encoding
+from slm_core.models.sentence_transformers import Reranker
+from slm_core.records import DAY, Explanation, Floats, Hit, Ints, to_micros
+from slm_core.retrieval import priors, reranker
+from slm_core.retrieval.candidates import gather
+from slm_core.retrieval.diversity import diverse
+from slm_core.retrieval.hits import as_hit
+from slm_core.retrieval.late import interact
+from slm_core.retrieval.pool import Pool
+from slm_core.retrieval.search import Search
+from slm_core.retrieval.signals import measure
+from slm_core.settings import RELEVANT, Settings
+
+_CROSS_ENCODED = 20
+_CROSS_ENCODER_WEIGHT = 0.3
+_FUSED_RANK_SCALE = 10.0  # brings fused ranks to the scale of the reranker's logits
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    text: str
+    k: int
+    collections: Sequence[str]
+    settings: Settings
+    now: datetime
+    as_of: datetime | None = None
+    where: Filter | None = None
+    min_score: float = 0.0
+    vector: Floats | None = None
+    diversity: float = 0.0
+    fetch_k: int = 0
+
+
+def recall(engine: Engine, scopes: Sequence[str], request: Request) -> list[Hit]:
+    query = understand(request.text, request.now)
+    encoding = engine.encoder.encode_query(query.text)
+    hits = []
+    for scope in scopes:
+        with searching(engine, scope, request, query, encoding) as search:
+            if request.k and search.allowed.any():
+                hits += _best_in(engine, search, request)
+    if len(scopes) > 1:
+        hits.sort(key=attrgetter("score"), reverse=True)
+    return hits[: request.k]
+
+
+@contextmanager
+def searching(
+    engine: Engine, scope: str, request: Request, query: Query, encoding: Encoding
+) -> Iterator[Search]:
+    with engine.indexes.reading(scope) as (reader, index):
+        index.head.check_embedder(engine.encoder.name, len(encoding.vector))
+        present = to_micros(datetime.now(UTC))
+        allowed = index.select(request.collections, present, request.where) & index.searchable
+        as_of = to_micros(request.as_of) if request.as_of else None
+        if as_of is not None:
+            allowed &= index.catalog.at <= as_of
+        yield Search(query, encoding, index, reader, allowed, request.settings, as_of)
+
+
+def _best_in(engine: Engine, search: Search, request: Request) -> list[Hit]:
+    wanted = max(request.k, request.fetch_k)
+    pool = gather(search, wanted, request.vector)
+    if not len(pool.rows):
+        return []
+    late = interact(pool)
+    signals = measure(pool, late)
+    if search.settings.rerank:
+        logits = reranker.logits(signals)
+    else:
+        logits = _FUSED_RANK_SCALE * pool.fused[pool.rows] / pool.fused.max()
+    adjustments = _adjust(pool, late.passages, logits, engine.reranker)
+
+    order = np.lexsort((-search.index.catalog.keys[pool.rows], -logits))[:wanted]
+    # Relevance is judged apart from the order, so the best hit takes the best score, and so on.
+    scores = np.sort(reranker.relevance(signals))[::-1][:wanted]
+    order = order[scores >= request.min_score]
+    ranks: Sequence[int] = range(min(len(order), request.k))
+    if request.diversity and len(order):
+        vectors = search.index.vectors(search.reader, late.passages[order])
+        ranks = diverse(scores[: len(order)], vectors, request.k, request.diversity)
+    places, scores = order[ranks], scores[ranks]
+
+    if search.settings.lifecycle and (scores >= RELEVANT).any():
+        used = search.index.catalog.keys[pool.rows[places[scores >= RELEVANT]]].tolist()
+        day = to_micros(min(request.now, datetime.now(UTC))) / DAY
+        engine.accesses.note(search.reader.scope, search.index.head.epoch, used, day)
+    spans = search.index.passages.cues[["start", "end"]][late.passages[places]].tolist()
+    explanations = _explain(pool, places, signals, adjustments)
+    found = zip(pool.stored(places), scores.tolist(), spans, explanations, strict=True)
+    return [as_hit(row.record, score, span, why) for row, score, span, why in found]
+
+
+def _adjust(pool: Pool, passages: Ints, logits: Floats, last: Reranker | None) -> dict[str, Floats]:
+    """Adds to `logits`, in place, each thing that the reranker does not weigh. Order matters."""
+    settings, applied = pool.search.settings, {}
+
+    def apply(reason: str, change: Floats) -> None:
+        np.add(logits, change, out=logits)
+        applied[reason] = change
+
+    if settings.fisher:
+        apply("feedback", priors.feedback(pool, passages))
+    if "vector" in pool.rankings:
+        apply("vector", priors.supplied_vector(pool))
+    if last:
+        apply("cross-encoder", _cross_encode(pool, passages, logits, last))
+    if settings.lifecycle:
+        apply("lifecycle", priors.lifecycle(pool))
+    if settings.gate:
+        apply("gate", priors.gate(pool, passages, logits))
+    apply("echo", priors.echoes(pool, logits))
+    return applied
+
+
+def _cross_encode(pool: Pool, passages: Ints, logits: Floats, model: Reranker) -> Floats:
+    places = best(logits, _CROSS_ENCODED)
+    spans = pool.search.index.passages.cues[["start", "end"]][passages[places]].tolist()
+    texts = [
+        encodable(row.record.attributed(span))
+        for row, span in zip(pool.stored(places), spans, strict=True)
+    ]
+    verdicts = np.array(model.logits(pool.search.query.text, texts))
+    change = np.zeros(len(logits))
+    change[places] = _CROSS_ENCODER_WEIGHT * (verdicts - verdicts.min())
+    return change
+
+
+def _explain(
+    pool: Pool, places: Ints, signals: dict[str, Floats], adjustments: dict[str, Floats]
+) -> list[Explanation]:
+    ranks = {
+        channel: {row: rank for rank, row in enumerate(ranking.tolist(), 1)}
+        for channel, ranking in pool.rankings.items()
+    }
+    seen = np.array(list(signals.values()))[:, places].T.tolist()
+    added = np.array(list(adjustments.values()))[:, places].T.tolist()
+    return [
+        Explanation(
+            query_type=pool.search.query.type,
+            channels={channel: found[row] for channel, found in ranks.items() if row in found},
+            via=pool.via[place],
+            signals=dict(zip(signals, values, strict=True)),
+            adjustments={why: by for why, by in zip(adjustments, changes, strict=True) if by},
+        )
+        for place, row, values, changes in zip(
+            places.tolist(), pool.rows[places].tolist(), seen, added, strict=True
+        )
+    ]

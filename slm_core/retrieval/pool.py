@@ -1,0 +1,48 @@
+"""The candidates of one search: what fusion kept, and what was added to it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from slm_core.records import Floats, Ints, Row
+from slm_core.retrieval.search import Search
+
+
+@dataclass(eq=False)
+class Pool:
+    """A candidate's `place` is its position in `rows`, and in every array about candidates."""
+
+    search: Search
+    rankings: dict[str, Ints]
+    """Each channel's best rows, best first."""
+    channel_scores: dict[str, Floats]
+    fused: Floats
+    rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    via: list[str] = field(default_factory=list)
+    _stored: dict[int, Row] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.place_of_row = np.full(len(self.search.allowed) + 1, -1, np.int32)
+        """-1 for a row that is no candidate, and in the last entry, where NO_ROW points."""
+
+    def add(self, rows: Ints, via: str) -> None:
+        """Take in those of the rows that are allowed and new."""
+        rows = rows[(rows >= 0) & self.search.allowed[rows] & (self.place_of_row[rows] < 0)]
+        rows = np.fromiter(dict.fromkeys(rows.tolist()), np.intp)
+        self.place_of_row[rows] = len(self.rows) + np.arange(len(rows))
+        self.rows = np.concatenate([self.rows, rows])
+        self.via += [via] * len(rows)
+
+    def marked(self, marks: int) -> list[int]:
+        """The places of the candidates that have any of these `Mark`s."""
+        return list(
+            np.flatnonzero(self.search.index.catalog.marks[self.rows] & int(marks)).tolist()
+        )
+
+    def stored(self, places: Iterable[int]) -> list[Row]:
+        """The candidates' full rows. Those not read yet are read in one call."""
+        keys: list[int] = self.search.index.catalog.keys[self.rows[list(places)]].tolist()
+        if missing := [key for key in keys if key not in self._stored]:
+            self._stored |= self.search.reader.rows(missing)
+        return [self._stored[key] for key in keys]

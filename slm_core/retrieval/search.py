@@ -1,0 +1,117 @@
+"""One query meeting one scope: what every stage of recall shares, each part computed once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from slm_core.geometry.vectors import hamming, quantise, sign_bits
+from slm_core.index.arrays import best
+from slm_core.index.scope import ScopeIndex
+from slm_core.language.queries import Query
+from slm_core.language.terms import packed_hashes
+from slm_core.models.embedder import Encoding
+from slm_core.records import Floats, Ints, Mask
+from slm_core.settings import Settings
+from slm_core.storage.protocol import Reader
+
+UNSCORED = -1.0
+_EXACT_PASSAGES = 4_096
+_SIGN_SHORTLIST = 2_048
+_DATABASE_SHORTLIST = 400
+
+
+class Matches(NamedTuple):
+    """Where the query's terms occur among the scope's live memories."""
+
+    idf: Floats
+    """For each term."""
+    terms: Ints
+    """With `rows` and `counts`: one entry for each term and memory that holds it."""
+    rows: Ints
+    counts: Ints
+    passage_weight: Floats
+    """For each passage, the summed IDF of the occurrences in it."""
+
+
+@dataclass(eq=False)
+class Search:
+    query: Query
+    encoding: Encoding
+    index: ScopeIndex
+    reader: Reader
+    allowed: Mask
+    """The rows that may be returned."""
+    settings: Settings
+    as_of: int | None = None
+
+    @cached_property
+    def direction(self) -> Floats:
+        """The query's vector under the scope's metric."""
+        vector = self.encoding.vector
+        return self.index.metric(self.reader).direction(vector) if self.settings.fisher else vector
+
+    @cached_property
+    def similarity(self) -> Floats:
+        """For each passage, its score in `direction`. In a large scope most are UNSCORED."""
+        return self.scan(self.direction, self.allowed)
+
+    @cached_property
+    def meaning(self) -> Floats:
+        """For each row, the similarity of its best passage."""
+        return self.by_memory(self.similarity)
+
+    @cached_property
+    def matches(self) -> Matches:
+        index, stride = self.index, len(self.index.catalog)
+        terms, passages = index.passages.terms.find(hashes(self.query.terms))
+        rows = index.passages.rows[passages]
+        pairs, counts = np.unique(
+            (terms * stride + rows)[index.searchable[rows]], return_counts=True
+        )
+        frequency = np.bincount(pairs // stride, minlength=len(self.query.terms))
+        idf = np.log1p((index.size - frequency + 0.5) / (frequency + 0.5))
+        weight = np.bincount(passages, idf[terms], len(index.passages)).astype(np.float32)
+        return Matches(idf, pairs // stride, pairs % stride, counts, weight)
+
+    def scan(self, direction: Floats, among: Mask) -> Floats:
+        """Inner products with the passages of these rows or, if they are many, the likeliest."""
+        passages = self.index.passages
+        chosen = np.flatnonzero(among[passages.rows])
+        scores = np.full(len(passages), UNSCORED, np.float32)
+        if not passages.resident:
+            chosen = self._nearest_in_database(direction, among, chosen)
+            scores[chosen] = self.index.vectors(self.reader, chosen) @ direction
+            return scores
+        if len(chosen) > _EXACT_PASSAGES:
+            distances = hamming(sign_bits(direction[None]), passages.vector_signs)[0][chosen]
+            chosen = chosen[distances.argpartition(_SIGN_SHORTLIST)[:_SIGN_SHORTLIST]]
+        products = passages.vectors[chosen].astype(np.float32) @ direction
+        scores[chosen] = products / passages.vector_lengths[chosen]
+        return scores
+
+    def by_memory(self, passage_scores: Floats) -> Floats:
+        """Each row's best score among its passages."""
+        scored = np.flatnonzero(passage_scores > UNSCORED)
+        scores = np.full(len(self.index.catalog), UNSCORED, np.float32)
+        np.maximum.at(scores, self.index.passages.rows[scored], passage_scores[scored])
+        return scores
+
+    def top(self, scores: Floats, count: int, above: float = 0.0) -> Ints:
+        """The allowed rows with the highest scores."""
+        rows = np.flatnonzero((scores > above) & self.allowed)
+        return rows[best(scores[rows], count)]
+
+    def _nearest_in_database(self, direction: Floats, among: Mask, passages: Ints) -> Ints:
+        if len(passages) <= _DATABASE_SHORTLIST:
+            return passages
+        # A wide filter is cheaper to apply afterwards than to send.
+        wide = 2 * len(passages) > self.index.head.passages
+        keys = None if wide else self.index.catalog.keys[among].tolist()
+        found = self.reader.nearest(quantise(direction), _DATABASE_SHORTLIST * (1 + wide), keys)
+        return passages[np.isin(self.index.passages.ids[passages], found)]
+
+
+def hashes(keys: list[str]) -> Ints:
+    return np.frombuffer(packed_hashes(keys), "<i8")

@@ -1,0 +1,67 @@
+"""Stores rows: analyse outside the transaction, then commit everything at once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from slm_core.engine import Engine
+from slm_core.errors import InputError
+from slm_core.lifecycle.anchors import anchored
+from slm_core.records import Row
+from slm_core.storage.protocol import Writer
+from slm_core.writing.analysis import Analysis, analyse
+
+
+def store(engine: Engine, drafts: Sequence[Row]) -> None:
+    """Write rows of one scope and collection. Each replaces any memory with its id."""
+    rows = list({row.record.id: row for row in drafts}.values())
+    if not rows:
+        return
+    scope, collection = rows[0].record.scope, rows[0].record.collection
+    analyses = analyse(engine.encoder, [row.record for row in rows])
+    with engine.storage.writing(scope) as writer:
+        replaced = writer.find(collection, [row.record.id for row in rows])
+        keys = iter(writer.new_keys(len(rows) - len(replaced)))
+        rows = anchored(
+            [
+                _succeeding(replaced[row.record.id], row)
+                if row.record.id in replaced
+                else replace(row, key=next(keys))
+                for row in rows
+            ]
+        )
+        writer.delete([row.key for row in replaced.values()])
+        _check_vector_sizes(writer, collection, rows)
+        writer.insert(rows)
+        add_derived(engine, writer, rows, analyses)
+
+
+def add_derived(
+    engine: Engine, writer: Writer, rows: Sequence[Row], analyses: Sequence[Analysis]
+) -> None:
+    passages = [
+        passage._replace(key=row.key)
+        for row, analysis in zip(rows, analyses, strict=True)
+        for passage in analysis.passages
+    ]
+    signs = [bits for analysis in analyses for bits in analysis.signs]
+    writer.add_passages(passages, signs, engine.encoder.name)
+
+
+def _succeeding(old: Row, new: Row) -> Row:
+    """A replacement keeps its place in the order and, if its text is the same, its feedback."""
+    if old.record.text != new.record.text:
+        return replace(new, key=old.key)
+    return replace(
+        new, key=old.key, notes=old.notes | new.notes, feedback=new.feedback or old.feedback
+    )
+
+
+def _check_vector_sizes(writer: Writer, collection: str, rows: Sequence[Row]) -> None:
+    sizes = [len(row.record.vector) for row in rows if row.record.vector is not None]
+    if sizes:
+        expected = writer.supplied_size(collection) or sizes[0]
+        if wrong := set(sizes) - {expected}:
+            raise InputError(
+                f"A vector has {wrong.pop()} dimensions, "
+                f"but those of {collection!r} have {expected}."
+            )
