@@ -8,6 +8,7 @@ from slm_core.errors import ModelError
 from slm_core.index.cache import IndexCache
 from slm_core.lifecycle.accesses import AccessLog
 from slm_core.models.embedder import Embedder, Encoder, PooledEncoder
+from slm_core.models.llm import LLM
 from slm_core.models.onnx import default_encoder
 from slm_core.models.sentence_transformers import Reranker, SentenceTransformerEncoder
 from slm_core.settings import Settings
@@ -21,6 +22,7 @@ class Engine:
     accesses: AccessLog
     encoder: Encoder
     reranker: Reranker | None
+    llm: LLM | None
     settings: Settings
     zone: tzinfo
 

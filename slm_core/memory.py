@@ -14,6 +14,7 @@ from slm_core.errors import InputError, ModelError
 from slm_core.index.cache import IndexCache
 from slm_core.lifecycle.accesses import AccessLog
 from slm_core.models.embedder import Embedder, Encoder
+from slm_core.models.llm import LLM
 from slm_core.models.sentence_transformers import CrossEncoderReranker, Reranker
 from slm_core.records import CONVERSATION
 from slm_core.settings import Settings
@@ -39,6 +40,7 @@ class Memory(Writes, Reads, Upkeep):
         timezone: str | tzinfo = UTC,
         embedder: str | Embedder | Encoder | None = None,
         reranker: str | Reranker | None = None,
+        llm: LLM | None = None,
         settings: Settings | None = None,
         maintain_every: timedelta | None = None,
         create: bool = True,
@@ -71,6 +73,7 @@ class Memory(Writes, Reads, Upkeep):
             accesses=AccessLog(storage),
             encoder=encoder,
             reranker=CrossEncoderReranker(reranker) if isinstance(reranker, str) else reranker,
+            llm=llm,
             settings=settings,
             zone=zone,
         )

@@ -107,6 +107,8 @@ class Hit(Record):
     score: float
     span: Span
     explanation: Explanation = field(repr=False, compare=False)
+    question: str | None = None
+    """What was asked just before, if this is a short reply such as "yes"."""
 
     @property
     def passage(self) -> str:

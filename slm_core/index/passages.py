@@ -10,7 +10,7 @@ from slm_core.geometry.vectors import sign_bits
 from slm_core.index.arrays import extended
 from slm_core.index.postings import Postings
 from slm_core.language.cues import CUES
-from slm_core.records import Floats, Ints
+from slm_core.records import Floats, Ints, Span
 from slm_core.storage.protocol import PASSAGES_PER_KEY, Passage
 
 
@@ -54,6 +54,11 @@ class Passages:
             self.vectors = extended(self.vectors, matrix)
             self.vector_lengths = extended(self.vector_lengths, np.maximum(lengths, 1))
             self.vector_signs = extended(self.vector_signs, sign_bits(matrix))
+
+    def spans(self, passages: Ints) -> list[Span]:
+        """Where each passage stands in its memory's text."""
+        cues = self.cues[passages]
+        return list(zip(cues["start"].tolist(), cues["end"].tolist(), strict=True))
 
     @property
     def nbytes(self) -> int:

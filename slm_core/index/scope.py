@@ -18,6 +18,7 @@ from slm_core.storage.codec import encode
 from slm_core.storage.protocol import Head, Reader
 
 _SIGN_CACHE_BYTES = 24 * 2**20
+_SHORT_REPLY_TERMS = 4
 _METRIC_SAMPLE = 2_048
 
 
@@ -57,6 +58,17 @@ class ScopeIndex:
 
     def passages_of(self, rows: Ints) -> Ints:
         return ranges(self.first_passage[rows], self.passage_counts[rows])
+
+    def follows_question(self, rows: Ints) -> Mask:
+        """For each row, whether the turn before it asks something."""
+        previous = self.catalog.previous[rows]
+        its_end = np.maximum(self.first_passage[previous] + self.passage_counts[previous] - 1, 0)
+        follows: Mask = (previous >= 0) & (self.passages.cues["questions"][its_end] > 0)
+        return follows
+
+    def short_replies(self, rows: Ints) -> Mask:
+        """For each row, whether it means little without the question before it."""
+        return self.follows_question(rows) & (self.term_counts[rows] <= _SHORT_REPLY_TERMS)
 
     def vectors(self, reader: Reader, passages: Ints) -> Floats:
         if self.passages.resident:

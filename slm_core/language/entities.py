@@ -1,5 +1,7 @@
 """The names that a text mentions."""
 
+import re
+
 from slm_core.language.terms import STOP_WORDS, bare, fold, word_terms, words
 
 # Words that are capitalised without naming anyone or anything in particular.
@@ -12,6 +14,7 @@ _NOT_NAMES = STOP_WORDS | frozenset(
     """.split()  # noqa: SIM905
 )
 _PARTICLES = frozenset(("of", "de", "da", "del", "van", "von", "der", "la", "al"))
+_INTRODUCTION = re.compile(r"\b(?i:i['’]?m|i am|my name is|my name['’]s|call me) ([A-Z][^\W\d_]+)\b(?!['’])")
 _LONGEST_GUESS = 3
 
 
@@ -37,6 +40,15 @@ def entities(text: str) -> list[str]:
             names.append([name])
         run_end, particle = match.end() if name == fold(word) else 0, ""
     return list(dict.fromkeys(" ".join(name) for name in names))
+
+
+def introductions(text: str) -> list[str]:
+    """The names that the speaker gives as their own, each as an entity of its own kind."""
+    return [own_name(fold(name)) for name in _INTRODUCTION.findall(text)]
+
+
+def own_name(name: str) -> str:
+    return f"={name}"
 
 
 def possible_entities(query: str) -> list[str]:

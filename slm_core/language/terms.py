@@ -7,7 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
 
+import numpy as np
 import Stemmer
+
+from slm_core.records import Ints
 
 STOP_WORDS = frozenset(
     """
@@ -90,6 +93,10 @@ def _spaced_terms(word: str) -> tuple[str, ...]:
 def packed_hashes(keys: Iterable[str]) -> bytes:
     """Terms or names as 64-bit hashes end to end, which is how they are stored and compared."""
     return b"".join(map(_remembered_digest, keys))
+
+
+def hashes(keys: Iterable[str]) -> Ints:
+    return np.frombuffer(packed_hashes(keys), "<i8")
 
 
 def digest(key: str) -> bytes:

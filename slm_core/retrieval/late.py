@@ -47,7 +47,7 @@ def interact(pool: Pool) -> Interaction:
 def _weighted_tokens(search: Search) -> tuple[Ints, Floats]:
     """The tokens that carry a search term. A query of stop words alone counts them all."""
     text, spans = search.query.text, search.encoding.spans
-    idf = dict(zip(search.query.terms, search.matches.idf.tolist(), strict=True))
+    idf = dict(zip(search.query.terms, search.term_weights.tolist(), strict=True))
     found = list(words(text))
     starts = [word.start() for word in found]
     owners = []

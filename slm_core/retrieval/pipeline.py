@@ -15,11 +15,11 @@ from slm_core.language.passages import encodable
 from slm_core.language.queries import Query, understand
 from slm_core.models.embedder import Encoding
 from slm_core.models.sentence_transformers import Reranker
-from slm_core.records import DAY, Explanation, Floats, Hit, Ints, to_micros
+from slm_core.records import DAY, Floats, Hit, Ints, to_micros
 from slm_core.retrieval import priors, reranker
 from slm_core.retrieval.candidates import gather
 from slm_core.retrieval.diversity import diverse
-from slm_core.retrieval.hits import as_hit
+from slm_core.retrieval.hits import explain, hits_at
 from slm_core.retrieval.late import interact
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.search import Search
@@ -100,10 +100,7 @@ def _best_in(engine: Engine, search: Search, request: Request) -> list[Hit]:
         used = search.index.catalog.keys[pool.rows[places[scores >= RELEVANT]]].tolist()
         day = to_micros(min(request.now, datetime.now(UTC))) / DAY
         engine.accesses.note(search.reader.scope, search.index.head.epoch, used, day)
-    spans = search.index.passages.cues[["start", "end"]][late.passages[places]].tolist()
-    explanations = _explain(pool, places, signals, adjustments)
-    found = zip(pool.stored(places), scores.tolist(), spans, explanations, strict=True)
-    return [as_hit(row.record, score, span, why) for row, score, span, why in found]
+    return hits_at(pool, places, scores, late.passages, explain(pool, places, signals, adjustments))
 
 
 def _adjust(pool: Pool, passages: Ints, logits: Floats, last: Reranker | None) -> dict[str, Floats]:
@@ -130,7 +127,7 @@ def _adjust(pool: Pool, passages: Ints, logits: Floats, last: Reranker | None) -
 
 def _cross_encode(pool: Pool, passages: Ints, logits: Floats, model: Reranker) -> Floats:
     places = best(logits, _CROSS_ENCODED)
-    spans = pool.search.index.passages.cues[["start", "end"]][passages[places]].tolist()
+    spans = pool.search.index.passages.spans(passages[places])
     texts = [
         encodable(row.record.attributed(span))
         for row, span in zip(pool.stored(places), spans, strict=True)
@@ -139,26 +136,3 @@ def _cross_encode(pool: Pool, passages: Ints, logits: Floats, model: Reranker) -
     change = np.zeros(len(logits))
     change[places] = _CROSS_ENCODER_WEIGHT * (verdicts - verdicts.min())
     return change
-
-
-def _explain(
-    pool: Pool, places: Ints, signals: dict[str, Floats], adjustments: dict[str, Floats]
-) -> list[Explanation]:
-    ranks = {
-        channel: {row: rank for rank, row in enumerate(ranking.tolist(), 1)}
-        for channel, ranking in pool.rankings.items()
-    }
-    seen = np.array(list(signals.values()))[:, places].T.tolist()
-    added = np.array(list(adjustments.values()))[:, places].T.tolist()
-    return [
-        Explanation(
-            query_type=pool.search.query.type,
-            channels={channel: found[row] for channel, found in ranks.items() if row in found},
-            via=pool.via[place],
-            signals=dict(zip(signals, values, strict=True)),
-            adjustments={why: by for why, by in zip(adjustments, changes, strict=True) if by},
-        )
-        for place, row, values, changes in zip(
-            places.tolist(), pool.rows[places].tolist(), seen, added, strict=True
-        )
-    ]

@@ -42,7 +42,11 @@ class Pool:
 
     def stored(self, places: Iterable[int]) -> list[Row]:
         """The candidates' full rows. Those not read yet are read in one call."""
-        keys: list[int] = self.search.index.catalog.keys[self.rows[list(places)]].tolist()
+        return self.read(self.rows[list(places)])
+
+    def read(self, rows: Ints) -> list[Row]:
+        """As `stored`, for any rows of the scope."""
+        keys: list[int] = self.search.index.catalog.keys[rows].tolist()
         if missing := [key for key in keys if key not in self._stored]:
             self._stored |= self.search.reader.rows(missing)
         return [self._stored[key] for key in keys]

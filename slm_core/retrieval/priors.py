@@ -4,7 +4,7 @@ import numpy as np
 
 from slm_core.geometry.fisher import learned_score, learned_variances
 from slm_core.geometry.vectors import unit
-from slm_core.records import CONVERSATION, Floats, Ints, Mask
+from slm_core.records import CONVERSATION, Floats, Ints
 from slm_core.retrieval.pool import Pool
 from slm_core.storage.codec import encode
 from slm_core.storage.protocol import Mark
@@ -27,13 +27,13 @@ def gate(pool: Pool, passages: Ints, logits: Floats) -> Floats:
     catalog, cues = index.catalog, index.passages.cues
     chat = catalog.collections.of_row[pool.rows] == catalog.collections.code(encode(CONVERSATION))
     short = chat & (index.passage_counts[pool.rows] == 1)
-    answers = _answers_a_question(pool)
+    answers = index.short_replies(pool.rows)
     said = cues["fingerprint"][passages] ^ catalog.speakers.of_row[pool.rows]
     order = np.lexsort((-catalog.keys[pool.rows], -logits, said))
     repeat = np.zeros(len(order), bool)
     repeat[order[1:]] = said[order[1:]] == said[order[:-1]]
     # The same words mean something else as the answer to another question, or on another day.
-    repeat &= ~(answers & (index.term_counts[pool.rows] < 5))
+    repeat &= ~answers
     repeat &= not pool.search.query.periods
     filler = cues["filler"][passages].astype(bool) & ~answers
     return short * np.minimum(_FILLER * filler, _REPEAT * repeat)
@@ -74,11 +74,3 @@ def echoes(pool: Pool, logits: Floats) -> Floats:
             if ceilings := [capped[source] for source in sources if source is not None]:
                 capped[place] = min(capped[place], max(ceilings) - _JUST_BELOW)
     return capped - logits
-
-
-def _answers_a_question(pool: Pool) -> Mask:
-    index = pool.search.index
-    previous = index.catalog.previous[pool.rows]
-    last_passage = np.maximum(index.first_passage[previous] + index.passage_counts[previous] - 1, 0)
-    answers: Mask = (previous >= 0) & (index.passages.cues["questions"][last_passage] > 0)
-    return answers

@@ -10,13 +10,15 @@ from slm_core.geometry.vectors import hamming, quantise, sign_bits
 from slm_core.index.arrays import best
 from slm_core.index.scope import ScopeIndex
 from slm_core.language.queries import Query
-from slm_core.language.terms import packed_hashes
+from slm_core.language.terms import hashes, terms
 from slm_core.models.embedder import Encoding
 from slm_core.records import Floats, Ints, Mask
+from slm_core.retrieval.speakers import Subjects, subjects
 from slm_core.settings import Settings
 from slm_core.storage.protocol import Reader
 
 UNSCORED = -1.0
+_NAME_WEIGHT = 0.3
 _EXACT_PASSAGES = 4_096
 _SIGN_SHORTLIST = 2_048
 _DATABASE_SHORTLIST = 400
@@ -63,16 +65,27 @@ class Search:
         return self.by_memory(self.similarity)
 
     @cached_property
+    def subjects(self) -> Subjects:
+        return subjects(self.query, self.index)
+
+    @cached_property
+    def term_weights(self) -> Floats:
+        """Each term's IDF. A speaker's name counts for little: people seldom say their own."""
+        names = terms(" ".join(self.subjects.names))
+        is_name = np.array([term in names for term in self.query.terms], bool)
+        return np.where(is_name, np.minimum(self.matches.idf, _NAME_WEIGHT), self.matches.idf)
+
+    @cached_property
     def matches(self) -> Matches:
         index, stride = self.index, len(self.index.catalog)
-        terms, passages = index.passages.terms.find(hashes(self.query.terms))
+        which, passages = index.passages.terms.find(hashes(self.query.terms))
         rows = index.passages.rows[passages]
         pairs, counts = np.unique(
-            (terms * stride + rows)[index.searchable[rows]], return_counts=True
+            (which * stride + rows)[index.searchable[rows]], return_counts=True
         )
         frequency = np.bincount(pairs // stride, minlength=len(self.query.terms))
         idf = np.log1p((index.size - frequency + 0.5) / (frequency + 0.5))
-        weight = np.bincount(passages, idf[terms], len(index.passages)).astype(np.float32)
+        weight = np.bincount(passages, idf[which], len(index.passages)).astype(np.float32)
         return Matches(idf, pairs // stride, pairs % stride, counts, weight)
 
     def scan(self, direction: Floats, among: Mask) -> Floats:
@@ -111,7 +124,3 @@ class Search:
         keys = None if wide else self.index.catalog.keys[among].tolist()
         found = self.reader.nearest(quantise(direction), _DATABASE_SHORTLIST * (1 + wide), keys)
         return passages[np.isin(self.index.passages.ids[passages], found)]
-
-
-def hashes(keys: list[str]) -> Ints:
-    return np.frombuffer(packed_hashes(keys), "<i8")

@@ -8,7 +8,7 @@ import numpy as np
 from slm_core.geometry.vectors import quantise
 from slm_core.language.cues import packed_cues
 from slm_core.language.dates import find_periods
-from slm_core.language.entities import entities
+from slm_core.language.entities import entities, introductions
 from slm_core.language.passages import encodable, split
 from slm_core.language.terms import packed_hashes, terms
 from slm_core.models.embedder import Encoder, Encoding
@@ -53,7 +53,7 @@ def _passage(record: Record, number: int, span: Span, encoding: Encoding) -> Pas
         number=number,
         cues=packed_cues(text, span, plan="plan" in record.tags),
         terms=packed_hashes(terms(f"{name} {text}")),
-        entities=packed_hashes(entities(text)),
+        entities=packed_hashes(entities(text) + introductions(text)),
         periods=np.array(periods, "<i8").tobytes(),
         vector=quantise(encoding.vector),
     )

@@ -4,8 +4,9 @@ import numpy as np
 
 from slm_core.index.arrays import best
 from slm_core.index.scope import ScopeIndex
+from slm_core.language.terms import hashes
 from slm_core.records import Floats, Ints
-from slm_core.retrieval.search import Search, hashes
+from slm_core.retrieval.search import Search
 
 HOPS = 3
 DECAY = 0.7
@@ -16,7 +17,8 @@ _TIE_BREAK = 1e-3
 
 def scores(search: Search) -> Floats:
     index = search.index
-    names = hashes(search.query.entities)
+    # A speaker's name would mostly wake the greetings of others.
+    names = hashes(name for name in search.query.entities if name not in search.subjects.names)
     frequency = np.bincount(_mentions(index, names)[0], minlength=len(names))
     rarest = [place for place in frequency.argsort(kind="stable") if frequency[place]][:_SEEDS]
     total = np.zeros(len(index.catalog), np.float32)
