@@ -6,7 +6,7 @@ from datetime import UTC, timedelta, tzinfo
 from typing import Self
 
 from slm_core import checks
-from slm_core.api.reads import Reads
+from slm_core.api.answers import Answers
 from slm_core.api.upkeep import Upkeep
 from slm_core.api.writes import Writes
 from slm_core.engine import Engine, as_encoder
@@ -29,7 +29,7 @@ class _Unnamed(str):
 _DEFAULT_SCOPE = _Unnamed("default")
 
 
-class Memory(Writes, Reads, Upkeep):
+class Memory(Writes, Answers, Upkeep):
     """One collection of one scope in a store. Safe to share between threads."""
 
     def __init__(

@@ -92,6 +92,8 @@ class Explanation:
     query_type: str
     channels: Mapping[str, int]
     """The hit's rank, from 1, in each channel that found it."""
+    channel_scores: Mapping[str, float]
+    """Its score there, on that channel's own scale."""
     via: str
     """How it became a candidate: "fusion", "neighbour", "bridge" and so on."""
     signals: Mapping[str, float]

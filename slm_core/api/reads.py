@@ -5,18 +5,14 @@ from __future__ import annotations
 import builtins
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from slm_core import checks
-from slm_core.answering.context import build_context
 from slm_core.api.view import View, When
 from slm_core.index.filters import Where
 from slm_core.records import Hit, Record
 from slm_core.retrieval import lookup
 from slm_core.retrieval.pipeline import Request, recall
-from slm_core.settings import MAX_K, RELEVANT
-
-_CONTEXT_HITS = 100
+from slm_core.settings import MAX_K
 
 
 class Reads(View):
@@ -72,14 +68,6 @@ class Reads(View):
         """The memories whose supplied vectors are nearest. The score is the cosine, from 0 up."""
         request = self._request(k, where, diversity, fetch_k)
         return lookup.nearest(self._engine, self._scope, checks.vector(vector), request)
-
-    def context(
-        self, query: str, *, max_tokens: int = 1_000, min_score: float = RELEVANT, **options: Any
-    ) -> str:
-        """What bears on the query, dated and attributed for a prompt. Takes `recall`'s options."""
-        budget = checks.count(max_tokens, "max_tokens")
-        hits = self.recall(query, **{"k": _CONTEXT_HITS, "min_score": min_score} | options)
-        return build_context(query, hits, budget)
 
     def get(self, id: str) -> Record | None:
         return next(iter(self.get_many([id])), None)

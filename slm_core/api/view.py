@@ -48,9 +48,10 @@ class View:
         view._collection = checks.name(name, "collection", MAX_COLLECTION)
         return view
 
-    def scopes(self) -> list[str]:
-        """Every scope in the store that holds a memory, in order."""
-        return self._engine.storage.scopes()
+    def scopes(self, prefix: str = "") -> list[str]:
+        """The scopes that hold a memory and whose names start with the prefix, in order."""
+        prefix = checks.text(prefix, "prefix")
+        return [scope for scope in self._engine.storage.scopes() if scope.startswith(prefix)]
 
     def __repr__(self) -> str:
         return f"<Memory scope={self._scope!r} collection={self._collection!r}>"

@@ -54,6 +54,14 @@ class Writes(View):
         changes = {"metadata": metadata, "importance": importance, "expires_at": expires_at}
         return editing.update(*self._place, checks.name(id, "id"), changes)
 
+    def prolong(self, expiries: Mapping[str, When]) -> None:
+        """Move the expiry of each id later. Absent memories and permanent ones are left alone."""
+        checked = {
+            checks.name(id, "id"): checks.instant(end, "expires_at", self._engine.zone)
+            for id, end in expiries.items()
+        }
+        editing.prolong(*self._place, checked)
+
     def confirm(self, query: str, ids: str | Iterable[str]) -> None:
         """Say that these memories answered the query, so that similar queries find them sooner."""
         editing.confirm(*self._place, checks.text(query, "query"), checks.names(ids, "id"))

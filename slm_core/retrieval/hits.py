@@ -50,6 +50,11 @@ def explain(
         Explanation(
             query_type=pool.search.query.type,
             channels={channel: found[row] for channel, found in ranks.items() if row in found},
+            channel_scores={
+                channel: float(scores[row])
+                for channel, scores in pool.channel_scores.items()
+                if row in ranks[channel]
+            },
             via=pool.via[place],
             signals=dict(zip(signals, values, strict=True)),
             adjustments={why: by for why, by in zip(adjustments, changes, strict=True) if by},

@@ -71,7 +71,12 @@ def nearest(engine: Engine, scope: str, vector: Floats, request: Request) -> lis
             score=min(max(cosines[rank], 0.0), 1.0),
             span=(0, len(records[rank].text)),
             explanation=Explanation(
-                "vector", {"vector": rank + 1}, "vector", {"cosine": cosines[rank]}, {}
+                query_type="vector",
+                channels={"vector": rank + 1},
+                channel_scores={"vector": cosines[rank]},
+                via="vector",
+                signals={},
+                adjustments={},
             ),
         )
         for rank in ranks[: request.k]

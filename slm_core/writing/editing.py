@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from slm_core.engine import Engine
@@ -36,6 +37,17 @@ def update(
             row = reweighted(row, importance=fields["importance"])
         writer.update([row])
     return row.record
+
+
+def prolong(engine: Engine, scope: str, collection: str, expiries: Mapping[str, datetime]) -> None:
+    with engine.storage.writing(scope) as writer:
+        writer.update(
+            [
+                replace(row, record=replace(row.record, expires_at=expiries[id]))
+                for id, row in writer.find(collection, list(expiries)).items()
+                if row.record.expires_at and row.record.expires_at < expiries[id]
+            ]
+        )
 
 
 def confirm(engine: Engine, scope: str, collection: str, query: str, ids: Sequence[str]) -> None:

@@ -16,23 +16,30 @@ def store(engine: Engine, drafts: Sequence[Row]) -> None:
     rows = list({row.record.id: row for row in drafts}.values())
     if not rows:
         return
-    scope, collection = rows[0].record.scope, rows[0].record.collection
     analyses = analyse(engine.encoder, [row.record for row in rows])
-    with engine.storage.writing(scope) as writer:
-        replaced = writer.find(collection, [row.record.id for row in rows])
-        keys = iter(writer.new_keys(len(rows) - len(replaced)))
-        rows = anchored(
-            [
-                _succeeding(replaced[row.record.id], row)
-                if row.record.id in replaced
-                else replace(row, key=next(keys))
-                for row in rows
-            ]
-        )
-        writer.delete([row.key for row in replaced.values()])
-        _check_vector_sizes(writer, collection, rows)
-        writer.insert(rows)
-        add_derived(engine, writer, rows, analyses)
+    with engine.storage.writing(rows[0].record.scope) as writer:
+        commit(engine, writer, rows, analyses)
+
+
+def commit(
+    engine: Engine, writer: Writer, rows: Sequence[Row], analyses: Sequence[Analysis]
+) -> None:
+    """The part of `store` inside the transaction, for one or more rows with distinct ids."""
+    collection = rows[0].record.collection
+    replaced = writer.find(collection, [row.record.id for row in rows])
+    keys = iter(writer.new_keys(len(rows) - len(replaced)))
+    rows = anchored(
+        [
+            _succeeding(replaced[row.record.id], row)
+            if row.record.id in replaced
+            else replace(row, key=next(keys))
+            for row in rows
+        ]
+    )
+    writer.delete([row.key for row in replaced.values()])
+    _check_vector_sizes(writer, collection, rows)
+    writer.insert(rows)
+    add_derived(engine, writer, rows, analyses)
 
 
 def add_derived(
