@@ -1,11 +1,14 @@
 """Fixtures for every test. Those that open a store run on each back end."""
 
 import os
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from slm_core import Memory
+
+POSTGRES_VARIABLE = "SLM_TEST_POSTGRES"
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
@@ -19,10 +22,46 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(params=["sqlite"])
-def location(request, tmp_path):
-    """Where an empty store can be created."""
+@pytest.fixture(scope="session")
+def postgres_server():
+    """The URL of a server with pgvector."""
+    if not (url := os.environ.get(POSTGRES_VARIABLE)):
+        pytest.skip(f"no Postgres server: set {POSTGRES_VARIABLE} to a postgresql:// URL")
+    return url
+
+
+@pytest.fixture(scope="session")
+def postgres_admin(postgres_server):
+    """A connection for looking at the server, and for meddling with it."""
+    import psycopg
+
+    with psycopg.connect(postgres_server, autocommit=True) as connection:
+        yield connection
+
+
+@pytest.fixture
+def postgres_schema(postgres_admin):
+    schema = f"test_{uuid.uuid4().hex}"
+    yield schema
+    postgres_admin.execute(f"DROP SCHEMA IF EXISTS {schema} CASCADE")
+
+
+@pytest.fixture
+def postgres_url(postgres_server, postgres_schema):
+    """Where an empty Postgres store can be created."""
+    return f"{postgres_server}{'&' if '?' in postgres_server else '?'}schema={postgres_schema}"
+
+
+@pytest.fixture
+def sqlite_path(tmp_path):
+    """Where an empty SQLite store can be created."""
     return str(tmp_path / "memory.db")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request):
+    """Where an empty store can be created."""
+    return request.getfixturevalue("sqlite_path" if request.param == "sqlite" else "postgres_url")
 
 
 @pytest.fixture

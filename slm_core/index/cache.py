@@ -1,19 +1,17 @@
 """The indexes of the scopes in use, each brought up to date before it is handed out."""
 
-import os
 import threading
-import weakref
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from slm_core import forks
 from slm_core.index.scope import ScopeIndex
 from slm_core.settings import Settings
 from slm_core.storage.protocol import Head, Reader, Storage, Writer
 
 _LOCKS = 64
 _ABSENT = Head(epoch=-1, revision=0, embedder="", dimensions=0, passages=0)
-_caches: "weakref.WeakSet[IndexCache]" = weakref.WeakSet()
 
 
 class IndexCache:
@@ -24,13 +22,13 @@ class IndexCache:
         self._resident_passages = storage.resident_passages if chosen is None else chosen
         self._idle: OrderedDict[str, tuple[ScopeIndex, int]] = OrderedDict()
         self._renew_locks()
-        _caches.add(self)
+        forks.tell("in child", self._renew_locks)
 
     @contextmanager
     def reading(self, scope: str) -> Iterator[tuple[Reader, ScopeIndex]]:
         """A snapshot of the scope, and its index as of that snapshot."""
         # The lock comes first, so that no snapshot is older than the index it is used with.
-        with self._lock_of(scope), self._storage.reading(scope) as reader:
+        with forks.postponed(), self._lock_of(scope), self._storage.reading(scope) as reader:
             index = self._current(reader)
             yield reader, index
             self._keep(scope, index)
@@ -38,7 +36,8 @@ class IndexCache:
     @contextmanager
     def writing(self, scope: str) -> Iterator[tuple[Writer, ScopeIndex]]:
         """A transaction, and the index as of its start, for writes that a filter decides."""
-        with self._lock_of(scope), self._storage.writing(scope) as writer:
+        # A writer has the latest state anyway, and recalls should not queue while it waits.
+        with self._storage.writing(scope) as writer, self._lock_of(scope):
             index = self._current(writer)
             yield writer, index
             self._keep(scope, index)
@@ -55,7 +54,8 @@ class IndexCache:
     def _current(self, reader: Reader) -> ScopeIndex:
         # An index is out of the cache while in use, so one that fails half-way is not kept.
         index = self._take(reader.scope)
-        head, changed = reader.changes(index.head.revision if index else None)
+        since = index.head.revision if index else None
+        head, changed = reader.catch_up(since, self._resident_passages)
         head = head or _ABSENT
         resident = head.passages <= self._resident_passages
         if index and index.head == head:
@@ -83,6 +83,7 @@ class IndexCache:
         return self._scope_locks[hash(scope) % _LOCKS]
 
     def _renew_locks(self) -> None:
+        """A lock that another thread held at a fork would never be released in the child."""
         self._lock = threading.Lock()
         self._scope_locks = [threading.Lock() for _ in range(_LOCKS)]
         self._bytes = sum(size for _, size in self._idle.values())
@@ -95,13 +96,3 @@ def _can_follow(index: ScopeIndex, head: Head, resident: bool) -> bool:
         and index.passages.resident == resident
         and retired <= 64 + len(index.catalog) // 4
     )
-
-
-def _after_fork() -> None:
-    """A lock that another thread held at the fork would never be released in the child."""
-    for cache in _caches:
-        cache._renew_locks()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)

@@ -1,10 +1,11 @@
 """Counts recalls for the lifecycle, without making a recall wait for a write or fail with one."""
 
-import os
 import threading
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from contextlib import suppress
 
+from slm_core import forks
 from slm_core.errors import StorageError
 from slm_core.lifecycle.anchors import record_accesses
 from slm_core.storage.protocol import Storage
@@ -19,18 +20,16 @@ class AccessLog:
         self._storage = storage
         self._pending: deque[tuple[str, int, Sequence[int], float]] = deque(maxlen=_PENDING_RECALLS)
         self._timer: threading.Timer | None = None
-        self._process = os.getpid()
+        forks.tell("in child", self._leave_to_parent)
 
     def note(self, scope: str, epoch: int, keys: Sequence[int], day: float) -> None:
-        if self._process != os.getpid():  # what was pending at a fork is the parent's to write
-            self._pending.clear()
-            self._process = os.getpid()
         self._pending.append((scope, epoch, keys, day))
         if not (self._timer and self._timer.is_alive()):
             timer = threading.Timer(_DELAY_SECONDS, self.flush)
             timer.daemon = True
-            timer.start()
-            self._timer = timer
+            with suppress(RuntimeError):  # no new threads at exit, where `close` flushes
+                timer.start()
+                self._timer = timer
 
     def flush(self, *, wait: bool = False) -> None:
         """Write what is pending. What a busy or read-only store refuses stays pending."""
@@ -55,8 +54,11 @@ class AccessLog:
             self._timer.cancel()
             if self._timer is not threading.current_thread():
                 self._timer.join()
-        if self._process == os.getpid():
-            self.flush()
+        self.flush()
+
+    def _leave_to_parent(self) -> None:
+        self._pending.clear()
+        self._timer = None
 
     def _next(self) -> tuple[str, int, Sequence[int], float] | None:
         try:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from slm_core.errors import StorageError
 from slm_core.records import STATES, Record, Row, Supersession, from_micros, to_micros
 from slm_core.storage.protocol import Mark
 
@@ -68,6 +69,13 @@ def to_columns(row: Row) -> tuple[Any, ...]:
 
 
 def to_row(scope: str, columns: Sequence[Any]) -> Row:
+    try:
+        return _to_row(scope, columns)
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+        raise StorageError("A memory in the store is damaged. Restore a backup.") from error
+
+
+def _to_row(scope: str, columns: Sequence[Any]) -> Row:
     key, id, collection, speaker, session, at, expires, state, _, metadata = columns[:10]
     anchor, details_json, text, feedback, vector = columns[10:]
     details = json.loads(details_json)

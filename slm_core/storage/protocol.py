@@ -81,6 +81,11 @@ class Reader(Protocol):
     def changes(self, since: int | None) -> tuple[Head | None, list[int] | None]:
         """The head, if the scope exists, and the keys changed after that revision, if known."""
 
+    def catch_up(
+        self, since: int | None, resident_passages: int
+    ) -> tuple[Head | None, list[int] | None]:
+        """`changes`, for an index that will ask for their outlines and passages next."""
+
     def outlines(self, keys: Sequence[int] | None) -> Iterator[list[Outline]]:
         """These memories, or all, in chunks and in the order of their keys."""
 
@@ -105,7 +110,7 @@ class Reader(Protocol):
         """The size of the vectors that callers supplied to this collection."""
 
     def claims_in(self, slots: Sequence[int] | None) -> list[StoredClaim]:
-        """The claims in these slots, or in all."""
+        """The claims in these slots, or in all, in the order of their keys."""
 
     def claims_of(self, keys: Sequence[int]) -> list[StoredClaim]: ...
 

@@ -1,5 +1,7 @@
 """The tables, as one migration for each format version. Every key starts with the scope."""
 
+from slm_core.errors import StorageError
+
 MIGRATIONS = (
     """
     CREATE TABLE embedders (name TEXT NOT NULL PRIMARY KEY);
@@ -74,3 +76,13 @@ MIGRATIONS = (
 )
 
 FORMAT_VERSION = len(MIGRATIONS)
+DERIVED_TABLES = ("passages", "tokens", "claims")
+SCOPED_TABLES = ("memories", *DERIVED_TABLES, "changes", "scopes")
+
+
+def check_format(version: int, store: str) -> None:
+    if version > FORMAT_VERSION:
+        raise StorageError(
+            f"{store} has format {version}, which is newer than this slm-memory's "
+            f"{FORMAT_VERSION}. Upgrade slm-memory to open it."
+        )

@@ -7,38 +7,43 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from slm_core.errors import ModelError
 from slm_core.records import Row
 from slm_core.storage.codec import (
     OUTLINE_COLUMNS,
     ROW_COLUMNS,
-    decode,
     encode,
     to_columns,
     to_json,
     to_row,
 )
 from slm_core.storage.protocol import PASSAGES_PER_KEY, Head, Outline, Passage, StoredClaim
+from slm_core.storage.schema import DERIVED_TABLES, SCOPED_TABLES
 
 PASSAGE_ID = f"key * {PASSAGES_PER_KEY} + number"
-LIST_SCOPES = """
-    SELECT scope FROM scopes
-    WHERE EXISTS (SELECT 1 FROM memories WHERE memories.scope = scopes.scope) ORDER BY scope
-"""
+PASSAGE_COLUMNS = "key, number, cues, terms, entities, periods"
+NO_VECTOR = "substr(vector, 1, 0)"
+WAIT_SECONDS = 60.0
+"""How long a write waits for its turn."""
+CLOSED = "This Memory is closed."
 
 _LOGGED_CHANGES = 2_048  # an index that is further behind loads the scope afresh
 _CHUNK = 4_096
-_DERIVED = ("passages", "tokens", "claims")
-_ROW_SLOTS = ", ".join("?" for _ in ROW_COLUMNS.split(","))
 
 
 class SqlScope(ABC):
     """Implements `Reader` and `Writer` inside a transaction that its database has opened."""
+
+    _row_columns = tuple(ROW_COLUMNS.split(", "))
+    _passage_columns: tuple[str, ...] = Passage._fields
 
     def __init__(self, scope: str) -> None:
         self.scope = scope
         self._scope = encode(scope)
         self._head: Head | None = None
         self._changed: set[int] = set()
+        self.started_over = False
+        """Whether the scope lost all of its passages in this transaction."""
 
     @abstractmethod
     def run(self, sql: str, *parameters: Any) -> Iterable[Any]: ...
@@ -64,13 +69,17 @@ class SqlScope(ABC):
             return head, None
         return head, sorted({key for *_, key in found if key is not None})
 
+    def catch_up(
+        self, since: int | None, resident_passages: int
+    ) -> tuple[Head | None, list[int] | None]:
+        return self.changes(since)
+
     def outlines(self, keys: Sequence[int] | None) -> Iterator[list[Outline]]:
-        return _chunks(self._select(OUTLINE_COLUMNS, "memories", keys, "ORDER BY key"))
+        return chunks(self._select(OUTLINE_COLUMNS, "memories", keys, "ORDER BY key"))
 
     def passages(self, keys: Sequence[int] | None, *, vectors: bool) -> Iterator[list[Passage]]:
-        vector = "vector" if vectors else "substr(vector, 1, 0)"
-        columns = f"key, number, cues, terms, entities, periods, {vector}"
-        return _chunks(self._select(columns, "passages", keys, "ORDER BY key, number"))
+        columns = f"{PASSAGE_COLUMNS}, {'vector' if vectors else NO_VECTOR}"
+        return chunks(self._select(columns, "passages", keys, "ORDER BY key, number"))
 
     def vectors(self, passages: Sequence[int]) -> dict[int, bytes]:
         return self._by_passage("vector", "passages", passages)
@@ -79,7 +88,7 @@ class SqlScope(ABC):
         return self._by_passage("signs", "tokens", passages)
 
     def rows(self, keys: Sequence[int]) -> dict[int, Row]:
-        found = self._select(ROW_COLUMNS, "memories", keys)
+        found = self._select(ROW_COLUMNS, "memories", keys, "ORDER BY key")
         return {columns[0]: to_row(self.scope, columns) for columns in found}
 
     def find(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
@@ -87,7 +96,8 @@ class SqlScope(ABC):
         found = self._select(
             ROW_COLUMNS, "memories", wanted, "AND collection = ?", encode(collection), by="id"
         )
-        return {decode(columns[1]): to_row(self.scope, columns) for columns in found}
+        rows = sorted((to_row(self.scope, columns) for columns in found), key=lambda row: row.key)
+        return {row.record.id: row for row in rows}
 
     def supplied_size(self, collection: str) -> int | None:
         having_one = "AND collection = ? AND vector IS NOT NULL LIMIT 1"
@@ -116,14 +126,13 @@ class SqlScope(ABC):
         return range(head.revision + 1, head.revision + count + 1)
 
     def insert(self, rows: Sequence[Row]) -> None:
-        sql = f"INSERT INTO memories (scope, {ROW_COLUMNS}) VALUES (?, {_ROW_SLOTS})"
-        self.run_many(sql, ((self._scope, *to_columns(row)) for row in rows))
+        self._insert("memories", self._row_columns, map(self._row_values, rows))
         self._changed.update(row.key for row in rows)
 
     def update(self, rows: Sequence[Row]) -> None:
-        columns = ", ".join(f"{column} = ?" for column in ROW_COLUMNS.split(", ")[3:])
+        columns = ", ".join(f"{column} = ?" for column in self._row_columns[3:])
         sql = f"UPDATE memories SET {columns} WHERE scope = ? AND key = ?"
-        self.run_many(sql, ((*to_columns(row)[3:], self._scope, row.key) for row in rows))
+        self.run_many(sql, ((*self._row_values(row)[3:], self._scope, row.key) for row in rows))
         self._changed.update(row.key for row in rows)
 
     def delete(self, keys: Sequence[int]) -> None:
@@ -133,7 +142,7 @@ class SqlScope(ABC):
         head = self._current_head()
         self._head = head._replace(passages=head.passages - passages)
         among, values = self.one_of(keys)
-        for table in ("memories", *_DERIVED):
+        for table in ("memories", *DERIVED_TABLES):
             self.run(f"DELETE FROM {table} WHERE scope = ? AND key {among}", self._scope, values)
         self._changed.update(keys)
 
@@ -144,24 +153,18 @@ class SqlScope(ABC):
             return
         head, dimensions = self._current_head(), len(passages[0].vector)
         head.check_embedder(embedder, dimensions)
+        if not head.dimensions and (embedder,) not in list(self.run("SELECT name FROM embedders")):
+            raise ModelError(f"This store has moved on from the embedder {embedder}. Reopen it.")
         self._head = head._replace(
             embedder=embedder, dimensions=dimensions, passages=head.passages + len(passages)
         )
-        self.run_many(
-            f"INSERT INTO passages (scope, {', '.join(Passage._fields)}) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            ((self._scope, *passage) for passage in passages),
-        )
-        self.run_many(
-            "INSERT INTO tokens VALUES (?, ?, ?, ?)",
-            ((self._scope, *at[:2], bits) for at, bits in zip(passages, signs, strict=True)),
-        )
+        self._insert("passages", self._passage_columns, map(self._passage_values, passages))
+        tokens = ((*at[:2], bits) for at, bits in zip(passages, signs, strict=True))
+        self._insert("tokens", ("key", "number", "signs"), tokens)
 
     def add_claims(self, claims: Sequence[StoredClaim]) -> None:
-        self.run_many(
-            "INSERT INTO claims VALUES (?, ?, ?, ?)",
-            ((self._scope, slot, key, to_json(body)) for slot, key, body in claims),
-        )
+        values = ((slot, key, to_json(body)) for slot, key, body in claims)
+        self._insert("claims", StoredClaim._fields, values)
 
     def set_anchors(self, anchors: Sequence[tuple[int, bytes]]) -> None:
         self._set("anchor", anchors)
@@ -171,19 +174,25 @@ class SqlScope(ABC):
         self._changed.update(key for key, _ in states)
 
     def drop_derived(self) -> None:
-        self._head = _new_head(self._current_head().revision)
-        for table in _DERIVED:
+        self._start_over()
+        for table in DERIVED_TABLES:
             self.run(f"DELETE FROM {table} WHERE scope = ?", self._scope)
 
     def erase(self) -> None:
-        for table in ("memories", *_DERIVED, "changes", "scopes"):
+        for table in SCOPED_TABLES:
             self.run(f"DELETE FROM {table} WHERE scope = ?", self._scope)
-        self._head, self._changed = None, set()
+        self._head, self._changed, self.started_over = None, set(), True
 
     def publish(self) -> None:
         """Log what changed, so that every process's index can catch up. Call before committing."""
         if self._head is None and not self._changed:
             return
+        if not self._current_head().passages:
+            if not list(self._select("1", "memories", None, "LIMIT 1")):
+                self.erase()  # not even its name outlasts a scope's last memory
+                return
+            if self._current_head().dimensions:
+                self._start_over()  # nothing ties it to its embedder any more
         head = self._current_head()
         revision = head.revision + len(self._changed)
         self.run(
@@ -198,10 +207,20 @@ class SqlScope(ABC):
         oldest = revision - _LOGGED_CHANGES
         self.run("DELETE FROM changes WHERE scope = ? AND revision <= ?", self._scope, oldest)
         numbered = enumerate(self._changed, head.revision + 1)
-        self.run_many(
-            "INSERT INTO changes VALUES (?, ?, ?)",
-            ((self._scope, number, key) for number, key in numbered if number > oldest),
-        )
+        self._insert("changes", ("revision", "key"), (new for new in numbered if new[0] > oldest))
+
+    def _row_values(self, row: Row) -> tuple[Any, ...]:
+        return to_columns(row)
+
+    def _passage_values(self, passage: Passage) -> tuple[Any, ...]:
+        return passage
+
+    def _insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        sql = f"INSERT INTO {table} (scope, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})"
+        self.run_many(sql, ((self._scope, *values) for values in rows))
+
+    def _start_over(self) -> None:
+        self._head, self.started_over = _new_head(self._current_head().revision), True
 
     def _current_head(self) -> Head:
         self._head = self._head or self.changes(None)[0] or _new_head(0)
@@ -232,8 +251,8 @@ class SqlScope(ABC):
         return dict(self._select(columns, table, keys, exactly, array))
 
     def _claims(self, values: Sequence[int] | None, by: str) -> list[StoredClaim]:
-        found = self._select("slot, key, body", "claims", values, by=by)
-        return [StoredClaim(slot, key, json.loads(body)) for slot, key, body in found]
+        found = sorted(self._select("key, slot, body", "claims", values, by=by))
+        return [StoredClaim(slot, key, json.loads(body)) for key, slot, body in found]
 
     def _set(self, column: str, values: Sequence[tuple[int, Any]]) -> None:
         sql = f"UPDATE memories SET {column} = ? WHERE scope = ? AND key = ?"
@@ -244,7 +263,7 @@ def _new_head(revision: int) -> Head:
     return Head(secrets.randbits(63), revision, embedder="", dimensions=0, passages=0)
 
 
-def _chunks(found: Iterable[Any]) -> Iterator[list[Any]]:
+def chunks(found: Iterable[Any]) -> Iterator[list[Any]]:
     rows = iter(found)
     while chunk := list(islice(rows, _CHUNK)):
         yield chunk

@@ -1,0 +1,1 @@
+"""Storage in one schema of a PostgreSQL database with pgvector."""
