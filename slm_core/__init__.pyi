@@ -1,3 +1,6 @@
+from .answering.answer import Answer
+from .consistency.conflicts import Conflict, Statement
+from .consistency.profiles import Profile
 from .errors import (
     InputError,
     LimitError,
@@ -8,9 +11,11 @@ from .errors import (
     StorageError,
     needs_extra,
 )
+from .language.claims import Claim, ClaimExtractor, RuleExtractor
 from .memory import Memory
 from .models.embedder import Embedder, Encoder, Encoding
 from .models.llm import LLM
+from .models.llm_claims import LLMExtractor
 from .models.ollama import OllamaLLM
 from .models.onnx import OnnxEncoder, default_encoder
 from .models.openai import OpenAIEmbedder, OpenAILLM
@@ -21,6 +26,9 @@ from .models.sentence_transformers import (
 )
 from .records import CONVERSATION, DOCUMENTS, Explanation, Hit, Record, Supersession
 from .settings import RELEVANT, Settings
+from .slm_core.upkeep.importing.pipeline import Imported
+from .slm_core.upkeep.statistics import Stats
+from .slm_core.upkeep.walking import Progress
 from .upkeep.maintenance import Maintenance
 
 __all__ = [
@@ -28,13 +36,19 @@ __all__ = [
     "DOCUMENTS",
     "LLM",
     "RELEVANT",
+    "Answer",
+    "Claim",
+    "ClaimExtractor",
+    "Conflict",
     "CrossEncoderReranker",
     "Embedder",
     "Encoder",
     "Encoding",
     "Explanation",
     "Hit",
+    "Imported",
     "InputError",
+    "LLMExtractor",
     "LimitError",
     "Maintenance",
     "Memory",
@@ -45,11 +59,16 @@ __all__ = [
     "OnnxEncoder",
     "OpenAIEmbedder",
     "OpenAILLM",
+    "Profile",
+    "Progress",
     "Record",
     "Reranker",
+    "RuleExtractor",
     "SLMError",
     "SentenceTransformerEncoder",
     "Settings",
+    "Statement",
+    "Stats",
     "StorageError",
     "Supersession",
     "default_encoder",

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, tzinfo
 from slm_core import checks
 from slm_core.errors import ModelError
 from slm_core.index.cache import IndexCache
+from slm_core.language.claims import ClaimExtractor
 from slm_core.lifecycle.accesses import AccessLog
 from slm_core.models.embedder import Embedder, Encoder, PooledEncoder
 from slm_core.models.llm import LLM
@@ -23,6 +24,7 @@ class Engine:
     encoder: Encoder
     reranker: Reranker | None
     llm: LLM | None
+    extractor: ClaimExtractor
     settings: Settings
     zone: tzinfo
 

@@ -7,11 +7,13 @@ from typing import Self
 
 from slm_core import checks
 from slm_core.api.answers import Answers
+from slm_core.api.facts import Facts
 from slm_core.api.upkeep import Upkeep
 from slm_core.api.writes import Writes
 from slm_core.engine import Engine, as_encoder
 from slm_core.errors import InputError, ModelError
 from slm_core.index.cache import IndexCache
+from slm_core.language.claims import ClaimExtractor, RuleExtractor
 from slm_core.lifecycle.accesses import AccessLog
 from slm_core.models.embedder import Embedder, Encoder
 from slm_core.models.llm import LLM
@@ -29,7 +31,7 @@ class _Unnamed(str):
 _DEFAULT_SCOPE = _Unnamed("default")
 
 
-class Memory(Writes, Answers, Upkeep):
+class Memory(Writes, Answers, Facts, Upkeep):
     """One collection of one scope in a store. Safe to share between threads."""
 
     def __init__(
@@ -41,6 +43,7 @@ class Memory(Writes, Answers, Upkeep):
         embedder: str | Embedder | Encoder | None = None,
         reranker: str | Reranker | None = None,
         llm: LLM | None = None,
+        extractor: ClaimExtractor | None = None,
         settings: Settings | None = None,
         maintain_every: timedelta | None = None,
         create: bool = True,
@@ -60,6 +63,8 @@ class Memory(Writes, Answers, Upkeep):
             raise InputError(
                 f"maintain_every must be a positive timedelta, not {maintain_every!r}."
             )
+        if extractor is not None and not callable(getattr(extractor, "extract", None)):
+            raise InputError(f"extractor must have the method extract, and {extractor!r} has not.")
         storage = open_storage(location, encoder.name, create=create)
         if encoder.name not in (written_with := storage.embedders()):
             storage.close()
@@ -74,6 +79,7 @@ class Memory(Writes, Answers, Upkeep):
             encoder=encoder,
             reranker=CrossEncoderReranker(reranker) if isinstance(reranker, str) else reranker,
             llm=llm,
+            extractor=extractor or RuleExtractor(),
             settings=settings,
             zone=zone,
         )

@@ -7,6 +7,7 @@ from slm_core import checks
 from slm_core.api.view import View, When
 from slm_core.errors import InputError
 from slm_core.index.filters import Where
+from slm_core.language.claims import Claim
 from slm_core.records import Record
 from slm_core.writing import editing, forgetting
 from slm_core.writing.drafts import draft, drafts
@@ -29,6 +30,7 @@ class Writes(View):
         echo_of: Sequence[str] = (),
         payload: Any = None,
         vector: Sequence[float] | None = None,
+        claims: Sequence[Claim] | None = None,
     ) -> str:
         """Store the text verbatim and return its id. A memory with that id is replaced."""
         item = {name: value for name, value in locals().items() if name != "self"}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from slm_core.records import Floats
-from slm_core.retrieval import channels
+from slm_core.retrieval import bridges, channels, currency
 from slm_core.retrieval.fusion import fuse
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.scenes import scene_of
@@ -42,4 +42,8 @@ def gather(search: Search, k: int, vector: Floats | None = None) -> Pool:
     if len(pool.rows) < k and "semantic" in rankings:
         # Its shortlist in a large scope can be shorter than k.
         pool.add(np.flatnonzero(search.allowed)[-k:], "filling")
+    if settings.bridges:
+        bridges.add_bridges(pool)
+    if settings.consistency:
+        currency.add_successors(pool)
     return pool

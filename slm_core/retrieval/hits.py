@@ -8,6 +8,7 @@ import numpy as np
 
 from slm_core.language.sentences import sentence_spans
 from slm_core.records import Explanation, Floats, Hit, Ints, Record
+from slm_core.retrieval.currency import as_known
 from slm_core.retrieval.pool import Pool
 
 _RECORD_FIELDS = [field.name for field in fields(Record)]
@@ -30,10 +31,11 @@ def hits_at(
         for rank, asking in zip(replies.tolist(), stored[len(rows) :], strict=True)
     }
     spans = index.passages.spans(passages[places])
-    found = zip(stored, scores.tolist(), spans, explanations, strict=False)
+    records = [as_known(row.record, pool.search.as_of) for row in stored]
+    found = zip(records, scores.tolist(), spans, explanations, strict=False)
     return [
-        as_hit(row.record, score=score, span=span, explanation=why, question=questions.get(rank))
-        for rank, (row, score, span, why) in enumerate(found)
+        as_hit(record, score=score, span=span, explanation=why, question=questions.get(rank))
+        for rank, (record, score, span, why) in enumerate(found)
     ]
 
 

@@ -16,7 +16,7 @@ from slm_core.language.queries import Query, understand
 from slm_core.models.embedder import Encoding
 from slm_core.models.sentence_transformers import Reranker
 from slm_core.records import DAY, Floats, Hit, Ints, to_micros
-from slm_core.retrieval import priors, reranker
+from slm_core.retrieval import bridges, currency, priors, reranker
 from slm_core.retrieval.candidates import gather
 from slm_core.retrieval.diversity import diverse
 from slm_core.retrieval.hits import explain, hits_at
@@ -121,6 +121,11 @@ def _adjust(pool: Pool, passages: Ints, logits: Floats, last: Reranker | None) -
         apply("lifecycle", priors.lifecycle(pool))
     if settings.gate:
         apply("gate", priors.gate(pool, passages, logits))
+    if settings.consistency:
+        apply("recency", currency.recency(pool, logits))
+        apply("supersession", currency.supersession(pool, logits))
+    if pool.links or pool.joining:
+        apply("bridge", bridges.connections(pool, logits))
     apply("echo", priors.echoes(pool, logits))
     return applied
 

@@ -20,6 +20,10 @@ class Pool:
     fused: Floats
     rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     via: list[str] = field(default_factory=list)
+    links: list[tuple[int, int]] = field(default_factory=list)
+    """Pairs of rows: a fact, and a fact about a name in it."""
+    joining: list[int] = field(default_factory=list)
+    """The rows that join the query's entities."""
     _stored: dict[int, Row] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -5,25 +5,37 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slm_core.consistency.facts import read_claims
+from slm_core.consistency.links import packed_links
+from slm_core.engine import Engine
 from slm_core.geometry.vectors import quantise
+from slm_core.language.claims import Claim
 from slm_core.language.cues import packed_cues
 from slm_core.language.dates import find_periods
 from slm_core.language.entities import entities, introductions
 from slm_core.language.passages import encodable, split
 from slm_core.language.terms import packed_hashes, terms
 from slm_core.models.embedder import Encoder, Encoding
-from slm_core.records import ASSISTANT, USER, Record, Span, to_micros
+from slm_core.records import ASSISTANT, USER, Record, Row, Span, to_micros
 from slm_core.storage.protocol import Passage
 
 
 class Analysis(NamedTuple):
-    """One record's passages, still without their key, and their token signs."""
+    """One record's passages, still without their key, their token signs, and its claims."""
 
     passages: list[Passage]
     signs: list[bytes]
+    claims: Sequence[Claim] = ()
 
 
-def analyse(encoder: Encoder, records: Sequence[Record]) -> list[Analysis]:
+def derive(engine: Engine, rows: Sequence[Row]) -> list[Analysis]:
+    claims = [read_claims(engine.extractor, row) for row in rows]
+    return analyse(engine.encoder, [row.record for row in rows], claims)
+
+
+def analyse(
+    encoder: Encoder, records: Sequence[Record], claims: Sequence[Sequence[Claim]] = ()
+) -> list[Analysis]:
     spans = [
         split(encodable(record.text), encoder.token_spans) if record.searchable else []
         for record in records
@@ -32,16 +44,16 @@ def analyse(encoder: Encoder, records: Sequence[Record]) -> list[Analysis]:
     texts = [encodable(record.attributed(span)) for record, span in pieces]
     encodings = iter(encoder.encode_passages(texts) if texts else ())
     analyses = []
-    for record, own in zip(records, spans, strict=True):
-        analysis = Analysis([], [])
+    for record, own, said in zip(records, spans, claims or [()] * len(records), strict=True):
+        analysis, links = Analysis([], [], said), packed_links(said, own)
         for number, (span, encoding) in enumerate(zip(own, encodings, strict=False)):
-            analysis.passages.append(_passage(record, number, span, encoding))
+            analysis.passages.append(_passage(record, number, span, encoding, links[number]))
             analysis.signs.append(encoding.signs.tobytes())
         analyses.append(analysis)
     return analyses
 
 
-def _passage(record: Record, number: int, span: Span, encoding: Encoding) -> Passage:
+def _passage(record: Record, number: int, span: Span, encoding: Encoding, links: bytes) -> Passage:
     text = record.text[slice(*span)]
     name = "" if number or record.speaker in (None, USER, ASSISTANT) else record.speaker
     periods = [
@@ -53,7 +65,7 @@ def _passage(record: Record, number: int, span: Span, encoding: Encoding) -> Pas
         number=number,
         cues=packed_cues(text, span, plan="plan" in record.tags),
         terms=packed_hashes(terms(f"{name} {text}")),
-        entities=packed_hashes(entities(text) + introductions(text)),
+        entities=packed_hashes(entities(text) + introductions(text)) + links,
         periods=np.array(periods, "<i8").tobytes(),
         vector=quantise(encoding.vector),
     )

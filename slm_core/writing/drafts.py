@@ -6,6 +6,7 @@ from datetime import UTC, timedelta
 from typing import Any
 
 from slm_core import checks
+from slm_core.consistency.facts import supplied_note
 from slm_core.engine import Engine
 from slm_core.errors import InputError
 from slm_core.language.tags import appraise
@@ -14,7 +15,7 @@ from slm_core.settings import MAX_METADATA, MAX_PAYLOAD
 
 KEYS = frozenset(
     "text id speaker session at metadata importance "  # noqa: SIM905
-    "expires_at searchable echo_of payload vector".split()
+    "expires_at searchable echo_of payload vector claims".split()
 )
 UNASSIGNED = 0
 
@@ -53,7 +54,7 @@ def draft(engine: Engine, scope: str, collection: str, item: Mapping[str, Any]) 
         searchable=searchable,
         **fields,
     )
-    return Row(UNASSIGNED, record)
+    return Row(UNASSIGNED, record, supplied_note(item.get("claims"), record, engine.zone))
 
 
 def checked_fields(engine: Engine, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from slm_core.consistency import ledger
 from slm_core.engine import Engine
 from slm_core.index.filters import Filter
 from slm_core.index.scope import ScopeIndex
@@ -42,7 +43,7 @@ def erase(engine: Engine, scope: str) -> None:
 
 
 def remove(engine: Engine, writer: Writer, rows: Sequence[Row]) -> None:
-    writer.delete([row.key for row in rows])
+    ledger.delete(writer, rows)
 
 
 def _echoes(writer: Writer, index: ScopeIndex, collection: str, ids: set[str]) -> list[Row]:

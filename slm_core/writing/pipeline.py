@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from slm_core.consistency import ledger
+from slm_core.consistency.facts import SUPPLIED
 from slm_core.engine import Engine
 from slm_core.errors import InputError
 from slm_core.lifecycle.anchors import anchored
 from slm_core.records import Row
 from slm_core.storage.protocol import Writer
-from slm_core.writing.analysis import Analysis, analyse
+from slm_core.writing.analysis import Analysis, derive
 
 
 def store(engine: Engine, drafts: Sequence[Row]) -> None:
@@ -16,7 +18,7 @@ def store(engine: Engine, drafts: Sequence[Row]) -> None:
     rows = list({row.record.id: row for row in drafts}.values())
     if not rows:
         return
-    analyses = analyse(engine.encoder, [row.record for row in rows])
+    analyses = derive(engine, rows)
     with engine.storage.writing(rows[0].record.scope) as writer:
         commit(engine, writer, rows, analyses)
 
@@ -36,7 +38,7 @@ def commit(
             for row in rows
         ]
     )
-    writer.delete([row.key for row in replaced.values()])
+    ledger.delete(writer, list(replaced.values()))
     _check_vector_sizes(writer, collection, rows)
     writer.insert(rows)
     add_derived(engine, writer, rows, analyses)
@@ -52,15 +54,15 @@ def add_derived(
     ]
     signs = [bits for analysis in analyses for bits in analysis.signs]
     writer.add_passages(passages, signs, engine.encoder.name)
+    ledger.file(writer, rows, [analysis.claims for analysis in analyses])
 
 
 def _succeeding(old: Row, new: Row) -> Row:
     """A replacement keeps its place in the order and, if its text is the same, its feedback."""
     if old.record.text != new.record.text:
         return replace(new, key=old.key)
-    return replace(
-        new, key=old.key, notes=old.notes | new.notes, feedback=new.feedback or old.feedback
-    )
+    notes = {name: note for name, note in old.notes.items() if name != SUPPLIED} | new.notes
+    return replace(new, key=old.key, notes=notes, feedback=new.feedback or old.feedback)
 
 
 def _check_vector_sizes(writer: Writer, collection: str, rows: Sequence[Row]) -> None:

@@ -8,6 +8,11 @@ from typing import Protocol
 
 from slm_core.errors import InputError
 
+HOME = "home"
+EMPLOYER = "employer"
+AGE = "age"
+DATE = "date"
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:

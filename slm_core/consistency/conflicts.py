@@ -1,0 +1,93 @@
+"""Every set of statements in a scope that cannot all be true."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from slm_core.consistency.facts import Fact, by_slot, path
+from slm_core.consistency.timeline import clashes
+from slm_core.geometry.cohomology import Difference, impossible_cycles
+from slm_core.language.claims import Claim
+from slm_core.language.claims.claim import AGE
+from slm_core.language.claims.values import DAYS_IN, read_value
+from slm_core.records import ASSISTANT, DAY, Record, Span
+from slm_core.storage.protocol import Reader
+
+Kind = Literal["superseded", "disputed", "cycle"]
+_ORIGIN = None
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """A claim, and the memory that makes it."""
+
+    claim: Claim
+    record: Record
+    span: Span
+
+    @property
+    def text(self) -> str:
+        return self.record.text[slice(*self.span)]
+
+    @property
+    def superseded_by(self) -> str | None:
+        """The id of the memory that replaced this part of the text, if any did."""
+        start, end = self.span
+        marks = self.record.superseded
+        return next((m.by for m in marks if m.span[0] <= start and end <= m.span[1]), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    kind: Kind
+    """A later statement "superseded" an earlier one, two sources "disputed" what cannot change, or
+    relative claims form an impossible "cycle"."""
+    statements: tuple[Statement, ...]
+    """The one that gave way and then the other; in a cycle, the likeliest culprit first."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(statement.record.id for statement in self.statements)
+
+
+def conflicts(reader: Reader) -> list[Conflict]:
+    found: list[tuple[Kind, Sequence[Fact]]] = []
+    standing: list[Fact] = []
+    for facts in by_slot(reader.claims_in(None)).values():
+        met = clashes(facts)
+        found += [("superseded" if settled else "disputed", pair) for *pair, settled in met]  # type: ignore[misc]
+        fallen = {clash.fact[:3] for clash in met if clash.settled}
+        standing += [fact for fact in facts if fact[:3] not in fallen and fact.source != ASSISTANT]
+    found += [("cycle", cycle) for cycle in _cycles(sorted(standing))]
+    # Several claims of one clause may witness the same conflict; the first has an attribute.
+    found.sort(key=lambda one: [fact[:3] for fact in one[1]])
+    distinct = {(kind, *((f.key, f.span) for f in facts)): facts for kind, facts in found[::-1]}
+    rows = reader.rows(list({fact.key for _, facts in found for fact in facts}))
+    return [
+        Conflict(kind, tuple(Statement(f.claim, rows[f.key].record, f.span) for f in facts))
+        for (kind, *_), facts in reversed(distinct.items())
+    ]
+
+
+def _cycles(facts: Sequence[Fact]) -> Iterator[list[Fact]]:
+    if any(fact.claim.relative_to for fact in facts):
+        edges = [(fact, edge) for fact in facts if (edge := _difference(fact))]
+        for cycle in impossible_cycles([edge for _, edge in edges]):
+            if any(edges[place][0].claim.relative_to for place in cycle):
+                yield [edges[place][0] for place in cycle]
+
+
+def _difference(fact: Fact) -> Difference | None:
+    claim = fact.claim
+    vertex = (claim.attribute, path(claim.entity))
+    if not claim.positive:
+        return None
+    if claim.relative_to and claim.offset:
+        return Difference((claim.attribute, path(claim.relative_to)), vertex, *claim.offset)
+    measures = read_value(claim.value).measures
+    if claim.attribute == AGE and "amount" in measures:
+        # Ages said at different times are compared as they were in 1970.
+        low, high = measures["amount"][0]
+        elapsed = fact.said / DAY / DAYS_IN["year"]
+        return Difference((AGE, _ORIGIN), vertex, low - elapsed, high + 1 - elapsed)
+    return None

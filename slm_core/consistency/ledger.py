@@ -1,0 +1,128 @@
+"""Keeps each memory's `superseded` marks equal to what its slots, sources and rulings imply."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from slm_core.consistency.facts import DECLARED, KEPT, Fact, by_slot, facts_of, followers_slot
+from slm_core.consistency.timeline import clashes
+from slm_core.language.claims import Claim
+from slm_core.language.sentences import sentence_spans
+from slm_core.language.terms import terms
+from slm_core.records import CONVERSATION, Record, Row, Supersession, from_micros
+from slm_core.storage.protocol import StoredClaim, Writer
+
+Marks = set[tuple[int, Supersession]]
+"""Supersessions, each with the key of the memory that it marks."""
+
+
+def file(writer: Writer, rows: Sequence[Row], claims: Sequence[Sequence[Claim]]) -> None:
+    """Enter stored rows with their claims. Only the slots of those claims are read."""
+    entries = [
+        entry
+        for row, own in zip(rows, claims, strict=True)
+        if row.record.collection == CONVERSATION
+        for entry in (*(fact.stored() for fact in facts_of(row, own)), *following(row))
+    ]
+    if not (rows := _conversation(rows)):
+        return
+    before = _neighbourhood(writer, entries, rows)
+    if entries:
+        writer.add_claims(entries)
+    # A row may come with marks of its own, from an export or from other rules.
+    unsure = {row.key for row in rows if row.record.superseded or following(row)}
+    review(writer, unsure | _affected(before + entries, rows))
+
+
+def delete(writer: Writer, rows: Sequence[Row]) -> None:
+    """Remove rows, and restore what they alone superseded."""
+    keys, talk = [row.key for row in rows], _conversation(rows)
+    before = _neighbourhood(writer, writer.claims_of(keys), talk) if talk else []
+    writer.delete(keys)
+    review(writer, _affected(before, talk).difference(keys))
+
+
+def following(row: Row) -> list[StoredClaim]:
+    return [StoredClaim(followers_slot(id), row.key, None) for id in _leaders(row)]
+
+
+def review(writer: Writer, keys: Collection[int]) -> None:
+    """Work out these memories' marks afresh, then those of the memories that follow them."""
+    while keys:
+        rows = list(writer.rows(list(keys)).values())
+        slots = {entry.slot for entry in writer.claims_of(list(keys)) if entry.body}
+        own: dict[int, list[Supersession]] = {}
+        for facts in by_slot(writer.claims_in(list(slots))).values():
+            for key, mark in _marks(facts):
+                own.setdefault(key, []).append(mark)
+        leaders = writer.find(CONVERSATION, list({id for row in rows for id in _leaders(row)}))
+        changed = [
+            replace(row, record=replace(row.record, superseded=marks))
+            for row in rows
+            if (marks := _standing(row, own.get(row.key, []), leaders)) != row.record.superseded
+        ]
+        writer.update(changed)
+        followed = [followers_slot(row.record.id) for row in changed]
+        keys = {entry.key for entry in writer.claims_in(followed)}
+
+
+def _conversation(rows: Iterable[Row]) -> list[Row]:
+    return [row for row in rows if row.record.collection == CONVERSATION]
+
+
+def _leaders(row: Row) -> list[str]:
+    return [*row.record.echo_of, *([row.notes[DECLARED]] if DECLARED in row.notes else [])]
+
+
+def _neighbourhood(
+    writer: Writer, entries: Sequence[StoredClaim], rows: Sequence[Row]
+) -> list[StoredClaim]:
+    """What is filed in the slots of these entries, and as following these rows."""
+    slots = {entry.slot for entry in entries if entry.body}
+    return writer.claims_in([*slots, *(followers_slot(row.record.id) for row in rows)])
+
+
+def _affected(entries: Sequence[StoredClaim], rows: Sequence[Row]) -> set[int]:
+    """The keys of the memories whose marks depend on whether these rows are there."""
+    keys = {row.key for row in rows}
+    affected = {entry.key for entry in entries if entry.body is None}
+    for facts in by_slot(entries).values():
+        if len(facts) > 1:
+            others = [fact for fact in facts if fact.key not in keys]
+            affected.update(key for key, _ in _marks(facts) ^ _marks(others))
+    return affected
+
+
+def _marks(facts: Sequence[Fact]) -> Marks:
+    return {
+        (fact.key, Supersession(fact.span, by.id, from_micros(max(by.said, fact.said))))
+        for fact, by, settled in clashes(facts)
+        if settled
+    }
+
+
+def _standing(
+    row: Row, own: list[Supersession], leaders: Mapping[str, Row]
+) -> tuple[Supersession, ...]:
+    record, marks = row.record, list(own)
+    if by := leaders.get(row.notes.get(DECLARED, "")):
+        since = max(by.record.at, record.at)
+        marks = [Supersession((0, len(record.text)), by.record.id, since)]
+    elif not marks:
+        overruled = {*row.notes.get(KEPT, ()), *record.echo_of, record.id}
+        for source in filter(None, map(leaders.get, record.echo_of)):
+            if (source.record.at, source.key) < (record.at, row.key):
+                marks += [m for m in _echoed(record, source.record) if m.by not in overruled]
+    # One clause may make several claims; it has been stale since the first of them fell.
+    marks.sort(key=lambda mark: (mark.since, mark.span, mark.by))
+    first = {mark.span: mark for mark in reversed(marks)}
+    return tuple(mark for mark in dict.fromkeys(marks) if first[mark.span] == mark)
+
+
+def _echoed(reply: Record, source: Record) -> Iterator[Supersession]:
+    """The sentences of a reply that restate what went stale in its source after the reply."""
+    for mark in source.superseded:
+        if mark.since >= reply.at:
+            stale = set(terms(source.text[slice(*mark.span)]))
+            for span in sentence_spans(reply.text):
+                if 2 * len(stale.intersection(terms(reply.text[slice(*span)]))) >= len(stale) > 0:
+                    yield replace(mark, span=span)

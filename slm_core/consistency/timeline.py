@@ -1,0 +1,108 @@
+"""Who supersedes whom in one slot: a pure function of the slot's facts."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from slm_core.consistency.facts import Fact
+from slm_core.geometry.sheaf import Stalk, in_conflict
+from slm_core.language.claims import Claim
+from slm_core.language.claims.claim import HOME
+from slm_core.language.claims.values import is_region, read_value
+from slm_core.records import ASSISTANT, DAY, to_micros
+
+_ARTICLE = re.compile(r"\A(?:an?|the|my|in|at|to|for|with) ")
+_REMEMBERED_VALUES = 32
+# "I moved to Leeds in 2009" is history to one who has since said where they live.
+_OLD_NEWS = 2 * 365 * DAY
+
+
+class Clash(NamedTuple):
+    """`fact` conflicts with `by`, and gives way to it if the clash is `settled`."""
+
+    fact: Fact
+    by: Fact
+    settled: bool = True
+
+
+def clashes(facts: Sequence[Fact]) -> list[Clash]:
+    """Given a slot's facts in order. Each gives way once, to the first later one that denies it."""
+    found: list[Clash] = []
+    # Restatements of a value stand together, so that each is not compared anew.
+    standing: dict[tuple[str, bool], list[Fact]] = {}
+    fallen: dict[tuple[str, ...], Fact] = {}
+    for later in facts:
+        claim = later.claim
+        if later.source != ASSISTANT:
+            recent = list(islice(reversed(standing), _REMEMBERED_VALUES))
+            sole = claim.change and _is_sole_rival(claim, [text for text, holds in recent if holds])
+            for value in recent:
+                if _denies(claim, standing[value][0].claim, closed=claim.exclusive or sole):
+                    new = [clash for fact in standing[value] if (clash := _clash(fact, later))]
+                    gone = {clash.fact[:3] for clash in new if clash.settled}
+                    standing[value] = [fact for fact in standing[value] if fact[:3] not in gone]
+                    if not standing[value]:
+                        del standing[value]
+                        fallen[_meaning(*value)] = later
+                    found += new
+            fallen.pop(_meaning(claim.value, claim.positive), None)
+        elif (by := fallen.get(_meaning(claim.value, claim.positive))) and by.id not in later.kept:
+            found.append(Clash(later, by))
+            continue
+        value = claim.value, claim.positive
+        standing[value] = standing.pop(value, [])
+        standing[value].append(later)
+    return found
+
+
+def _meaning(value: str, positive: bool) -> tuple[str, ...]:
+    read = read_value(value)
+    return (str(positive), str(read.measures), *read.terms)
+
+
+def _is_sole_rival(claim: Claim, values: list[str]) -> bool:
+    """Whether one value stands, and is a name only if the claim's is: then news replaces it."""
+    alone = len({_meaning(value, True) for value in values}) == 1
+    return alone and _is_name(values[0]) == _is_name(claim.value)
+
+
+def _is_name(value: str) -> bool:
+    return not _ARTICLE.sub("", value)[:1].islower()
+
+
+def _denies(later: Claim, earlier: Claim, *, closed: bool) -> bool:
+    """Names the two values as the same, rival or unrelated coordinates, and asks the sheaf."""
+    new, old = read_value(later.value), read_value(earlier.value)
+    if later.relative_to is not None:
+        mine, theirs = later.offset, earlier.offset
+        return bool(mine and theirs and (mine[0] > theirs[1] or theirs[0] > mine[1]))
+    if later.positive != earlier.positive:
+        same = new.implies(old) if later.positive else old.implies(new)
+    else:
+        same = not new.rivals(old, change=later.change)
+        if later.attribute == HOME and not later.change and is_region(new) != is_region(old):
+            return False  # "Portugal" and "Lisbon"
+    return in_conflict(
+        Stalk("earlier", earlier.positive, closed=closed and earlier.positive and later.positive),
+        Stalk("earlier" if same else "later", later.positive, closed=closed and later.positive),
+    )
+
+
+def _clash(earlier: Fact, later: Fact) -> Clash | None:
+    """Two claims that cannot both hold are no clash if they speak of different times."""
+    if earlier.key == later.key or later.id in earlier.kept:
+        return None
+    old, new = earlier.claim, later.claim
+    if old.valid_until and to_micros(old.valid_until) <= _start(later):
+        return None
+    if new.valid_until and to_micros(new.valid_until) <= _start(earlier):
+        return None
+    if new.valid_from and _start(later) < min(_start(earlier), earlier.said - _OLD_NEWS):
+        return None
+    disputed = (old.fixed or new.fixed) and earlier.source not in (later.source, ASSISTANT)
+    return Clash(earlier, later, settled=not disputed)
+
+
+def _start(fact: Fact) -> int:
+    return to_micros(fact.claim.valid_from) if fact.claim.valid_from else fact.said

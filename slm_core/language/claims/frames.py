@@ -1,0 +1,76 @@
+"""What the frames for states, habits and changes have in common."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from slm_core.language.claims import lexicon, phrases
+from slm_core.language.claims.claim import EMPLOYER, HOME, Claim
+from slm_core.language.claims.clauses import Tokens
+from slm_core.language.claims.grammar import Statement
+
+_LONGEST_VALUE = 12
+
+
+def claim(s: Statement, attribute: str, value: Tokens | str, **fields: Any) -> Claim:
+    """A claim with the statement's subject, polarity and span, unless `fields` say otherwise."""
+    usual = {"entity": s.subject.entity, "positive": s.positive, "change": s.change, "span": s.span}
+    if s.additive:
+        fields |= {"exclusive": False, "change": False}
+    text = value if isinstance(value, str) else phrases.text_of(value[:_LONGEST_VALUE])
+    return Claim(attribute=attribute, value=text, **usual | fields)
+
+
+def one_of_many(s: Statement, attribute: str, value: Tokens, **fields: Any) -> Iterator[Claim]:
+    """A claim that only its own denial ends. It is filed under its noun, to keep slots small."""
+    topic = phrases.head(value)
+    if topic and topic.lower() not in lexicon.VAGUE:
+        yield claim(s, attribute, value, topic=topic, exclusive=False, change=False, **fields)
+
+
+def tie(s: Statement, value: Tokens, **fields: Any) -> Iterator[Claim]:
+    """That the subject has, or no longer has, something to do with the value."""
+    value = phrases.without_preposition(value)
+    if not fields.get("positive", s.positive):
+        value = phrases.noun_phrase(value)
+    return one_of_many(s, "", value, **fields)
+
+
+def employer(s: Statement, tokens: Tokens, **fields: Any) -> Iterator[Claim]:
+    """From "at Acme", "for Acme" or "by Acme"."""
+    firm = phrases.noun_phrase(tokens[1:])
+    if phrases.first_word(tokens) in ("at", "for", "by") and phrases.is_name(firm, s.caseless):
+        yield claim(s, EMPLOYER, firm, **fields)
+        yield from tie(s, firm, **fields)
+
+
+def home(s: Statement, tokens: Tokens) -> Iterator[Claim]:
+    """From "Porto", "a flat in Porto", "the suburbs" or "5 Oak Road"."""
+    place = phrases.noun_phrase(tokens)
+    if phrases.head(place) in ("suburbs", "countryside"):
+        yield claim(s, HOME, place)
+        return
+    if phrases.first_word(place) in lexicon.DETERMINERS and not phrases.is_name(place):
+        place = phrases.noun_phrase(phrases.after(tokens[len(place) : len(place) + 6], "in"))
+    if not phrases.is_name(place, s.caseless):
+        return
+    if place[0].word[0].isdigit():
+        yield claim(s, "address", place)
+    elif not _is_product(phrases.bare(place)):
+        yield claim(s, HOME if s.subject.is_person else "location", place)
+
+
+def _is_product(name: Tokens) -> bool:
+    """As "Slack", "GitHub" and "Pixel 9" are."""
+    first = name[0].text
+    camel_case = first.isalpha() and not (first[1:].islower() or first.isupper())
+    return camel_case or name[0].word in lexicon.PRODUCTS or name[-1].word[-1].isdigit()
+
+
+def placement(s: Statement) -> Iterator[Claim]:
+    """A verb with one value: "was founded by Ada", "plays the part of Hamlet"."""
+    start = phrases.definite_value(s.rest)
+    value = phrases.noun_phrase(s.rest[start or 1 :])
+    identified = phrases.is_name(value, s.caseless) or phrases.is_measured(value)
+    if value and (start or (phrases.first_word(s.rest) in lexicon.PREPOSITIONS and identified)):
+        attribute = f"{s.said} {phrases.text_of(s.rest[: start or 1])}"
+        yield claim(s, attribute, value, fixed=s.verb in lexicon.ORIGINATING)

@@ -1,0 +1,224 @@
+"""Clauses to statements: a subject, a verb and the rest, without a parser."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from slm_core.language.claims import lexicon
+from slm_core.language.claims.clauses import Token, Tokens, asserted_clauses, find_verb, lemma
+from slm_core.language.claims.phrases import bare, first_word, position, text_of
+from slm_core.records import USER, Span
+
+Form = Literal["present", "past", "perfect", "progressive", "passive", "command"]
+
+_SKIPPED = lexicon.ADVERBS | lexicon.CHANGE_CUES | lexicon.NEGATIONS
+_FORMER = frozenset({"old", "former", "previous", "ex", "original", "future", "ideal", "late"})
+_CURRENT = frozenset({"new", "current", "present", "latest"})
+_MIRROR = {"you": "i", "your": "my", "i": "you", "we": "you", "my": "your", "our": "your"}
+_LONGEST_SUBJECT = 18
+
+
+class Thing(NamedTuple):
+    """What a phrase refers to: "my dog's name" is the `noun` "name" of the `owner` "my dog"."""
+
+    owner: str
+    noun: str = ""
+    alias: str = ""
+    """The "sister" of "my sister Anna", or the "Sam" of "Sam and I"."""
+
+    @property
+    def entity(self) -> str:
+        if self.owner and self.noun:
+            return f"my {self.noun}" if self.owner == "I" else f"{self.owner}'s {self.noun}"
+        return self.owner or f"the {self.noun}"
+
+    @property
+    def head(self) -> str:
+        return self.noun.rpartition(" ")[2].lower()
+
+    @property
+    def is_person(self) -> bool:
+        """Or anything else with a name."""
+        return not self.noun or self.head in lexicon.KIN or self.head in lexicon.ONE_OF_SEVERAL
+
+
+SOMEONE = Thing("they")
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    subject: Thing
+    verb: str
+    """Its base form, if that is known."""
+    said: str
+    """The verb as it was written."""
+    form: Form
+    rest: Tokens
+    positive: bool
+    change: bool
+    additive: bool
+    """Whether it has "also" or "too"."""
+    caseless: bool
+    """Whether the text was typed without capitals."""
+    span: Span
+
+
+def statements(text: str, span: Span, *, mirrored: bool = False) -> Iterator[Statement]:
+    """What this part of the text asserts. If `mirrored`, its "you" is read as "I"."""
+    caseless = text[span[0] + 1 : span[1]].replace("I", "i").islower()
+    subject: Thing | None = None
+    mentioned: Thing | None = None  # whom "he", "she" or "who" would mean
+    for clause, opener in asserted_clauses(text, span):
+        tokens = [token for token in clause if token.named or token.word not in _SKIPPED]
+        if mirrored:
+            tokens = [token._replace(word=_MIRROR.get(token.word, token.word)) for token in tokens]
+        start = 0 if _starts_with_verb(tokens) else find_verb(tokens)
+        if start is None:
+            mentioned = thing(tokens) if tokens and tokens[-1].named else mentioned
+            continue
+        subject = _subject(tokens, start, opener, subject, mentioned)
+        if subject != Thing("I"):
+            mentioned = subject
+        elif (mine := position(tokens, lexicon.MY)) is not None:
+            mentioned = thing(tokens[mine:])
+        words = {token.word for token in clause}
+        denied = not words.isdisjoint(lexicon.NEGATIONS)
+        if subject is None or (denied and not words.isdisjoint(lexicon.HEDGES)):
+            continue
+        if predicate := _predicate(tokens[start:]):
+            verb, said, form, rest = predicate
+            none = first_word(rest) == "no"
+            yield Statement(
+                subject,
+                verb,
+                said,
+                "command" if _is_command(tokens) else form,
+                rest[none:],
+                positive=not (denied or none),
+                change=opener in lexicon.CHANGE_CUES or not words.isdisjoint(lexicon.CHANGE_CUES),
+                additive="also" in words or "too" in words,
+                caseless=caseless,
+                span=(clause[0].start, clause[-1].end),
+            )
+
+
+def _subject(
+    tokens: Tokens, verb: int, opener: str, previous: Thing | None, mentioned: Thing | None
+) -> Thing | None:
+    first = tokens[0].word
+    if (verb == 1 and first in ("he", "she")) or (verb == 0 and opener == "who"):
+        return mentioned if mentioned and mentioned.is_person else None
+    if verb == 1 and first == "it":
+        return previous if opener == "," and previous and not previous.is_person else None
+    if verb:
+        return SOMEONE if first == "they" else thing(tokens[:verb])
+    if opener in ("and", "but"):
+        return previous
+    # "Moved to Porto last week!"
+    return Thing("I") if _is_command(tokens) or (opener in ".;" and _is_past(first)) else None
+
+
+def thing(tokens: Tokens) -> Thing | None:
+    """What the phrase refers to, unless it is vague, indefinite or something of the past."""
+    words = [token.word for token in tokens]
+    if words in (["i"], ["we"], ["me"]):
+        return Thing("I")
+    if words in ([USER], ["the", USER]):
+        return Thing(USER)
+    if words[-2:] == ["and", "i"]:
+        return Thing("I", alias=text_of(tokens[:-2]))
+    core = [token for token in bare(tokens) if token.named or token.word not in _CURRENT]
+    if not 0 < len(core) <= _LONGEST_SUBJECT or _is_vague(tokens, core):
+        return None
+    mine, link = words[0] in lexicon.MY, position(core, ("of", "for"))
+    if mine and core[1:] and all(token.named for token in core[1:]):
+        if core[0].word in lexicon.KIN or core[0].word in lexicon.ONE_OF_SEVERAL:
+            return Thing(text_of(core[1:]), alias=core[0].word)
+    elif mark := position(core[::-1], ("'s",)):
+        owner = thing(tokens[: -mark - 1])
+        return owner and Thing(owner.entity, text_of(core[-mark:]))
+    elif not mine and core[0].named and core[-1].named and not (words[0] == "the" and link):
+        return Thing(text_of(core))
+    if words[0] in lexicon.DETERMINERS and link and (owner := thing(core[link + 1 :])):
+        if not mine:
+            return Thing(owner.entity, text_of(core[:link]))
+        core = [*bare(core[link + 1 :]), *core[:link]]
+    return Thing("I" if mine else "", text_of(core))
+
+
+def _is_vague(tokens: Tokens, core: Tokens) -> bool:
+    first = tokens[0].word
+    is_title = len(tokens) > 1 and tokens[1].named and tokens[0].text.istitle()
+    if first in lexicon.POSSESSIVES - lexicon.MY or first in lexicon.PRONOUNS:
+        return True
+    if first in ("a", "an") or first in lexicon.VAGUE or first in lexicon.PREPOSITIONS:
+        return not is_title
+    return not core[0].named and core[0].word in _FORMER
+
+
+def _is_past(word: str) -> bool:
+    return word in lexicon.IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))
+
+
+def _is_participle(token: Token) -> bool:
+    return not token.named and (
+        _is_past(token.word) or token.word in ("been", "read", "set", "run")
+    )
+
+
+def _is_command(tokens: Tokens) -> bool:
+    """The two that state a fact: "call me Liz", "change my address to ..."."""
+    verb, whom, *_ = [token.word for token in tokens[:3] if token.word != "do"] + ["", ""]
+    return (verb, whom) == ("call", "me") or (verb in ("change", "update") and whom in lexicon.MY)
+
+
+def _starts_with_verb(tokens: Tokens) -> bool:
+    if len(tokens) < 2:
+        return False
+    first = tokens[0]
+    if _is_command(tokens) or (first.word in lexicon.AUXILIARIES and not first.named):
+        return True
+    if (
+        lemma(first.word) is None
+        or first.word.endswith("ing")
+        or (first.named and not _is_past(first.word))
+    ):
+        return False
+    return position(tokens, lexicon.COPULAS) is None
+
+
+def _predicate(tokens: Tokens) -> tuple[str, str, Form, Tokens] | None:
+    """The main verb, its form and what follows it, unless it is about the future or the past."""
+    form: Form = "present"
+    while tokens:
+        word = "is" if tokens[0].word == "'s" else tokens[0].word
+        if word in lexicon.MODALS or word in ("did", "had"):
+            return None
+        later = _auxiliary(word, tokens[1:], form)
+        if word in ("was", "were"):
+            # "Was born in" and "was moved to" still hold. "Was living in" and "was a nurse" do not.
+            lasting = lexicon.ORIGINATING | lexicon.ALTERING
+            if later != "passive" or lemma(tokens[1].word) not in lasting:
+                return None
+        if later is None:
+            verb = "be" if word in lexicon.COPULAS or word == "been" else lemma(word) or word
+            return verb, word, "past" if form == "present" and _is_past(word) else form, tokens[1:]
+        form, tokens = later, tokens[1:]
+    return None
+
+
+def _auxiliary(word: str, rest: Tokens, form: Form) -> Form | None:
+    """The form that the word gives to the verb after it, or None if it is the main verb itself."""
+    if not rest or rest[0].named:
+        return None
+    following = rest[0].word
+    if word in ("do", "does"):
+        return form if lemma(following) or following not in lexicon.FUNCTION_WORDS else None
+    if word in ("have", "has"):
+        return "perfect" if _is_participle(rest[0]) else None
+    if word not in lexicon.COPULAS and word not in ("been", "got"):
+        return None
+    if following.endswith("ing") and word != "got":
+        return "perfect" if form == "perfect" else "progressive"
+    is_state = following in lexicon.MARITAL or following == "retired"
+    return "passive" if _is_participle(rest[0]) and rest[1:] and not is_state else None

@@ -1,0 +1,148 @@
+"""Ranks first the version of a fact that is asked for: the current one, or that of the time."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from slm_core.language.terms import fold, terms
+from slm_core.records import CONVERSATION, Floats, Record, Supersession, to_micros
+from slm_core.retrieval.pool import Pool
+from slm_core.retrieval.search import Search
+from slm_core.storage.codec import decode
+from slm_core.storage.protocol import Mark
+
+_LOOKS_BACK = re.compile(
+    r"\b(?:(?P<first>original(?:ly)?|initial(?:ly)?|at first)|previous(?:ly)?|former(?:ly)?|earlier"
+    r"|used to|prior to|back then|in the past(?! \w)|(?:my|our|'s) old)\b"
+    r"|\b(?:did|was|were|had)\b.{0,80}\b(?:before|use to|(?P<earliest>first))\b"
+)
+_LONGEST_CHASE = 32
+_JUST_ABOVE = 0.02
+_STALE = 0.5
+_NEAR = 2.0
+_ASIDE = 16  # characters beside a stale span that are too few to be about something else
+_RIVALS = 6
+_SAME_MATCH = 0.5
+
+
+def as_known(record: Record, as_of: int | None) -> Record:
+    """The record without the marks of what was said after `as_of`."""
+    if as_of is None or not record.superseded:
+        return record
+    marks = tuple(mark for mark in record.superseded if to_micros(mark.since) <= as_of)
+    return replace(record, superseded=marks)
+
+
+def add_successors(pool: Pool) -> None:
+    """Make a candidate of whatever superseded one, and of what superseded that."""
+    search, seen = pool.search, 0
+    for _ in range(_LONGEST_CHASE):
+        if not (places := [place for place in pool.marked(Mark.SUPERSEDED) if place >= seen]):
+            return
+        seen = len(pool.rows)
+        wanted = {mark.by for row in pool.stored(places) for mark in row.record.superseded}
+        if missing := sorted(wanted - _places_by_id(pool).keys()):
+            keys = [row.key for row in search.reader.find(CONVERSATION, missing).values()]
+            pool.add(search.index.catalog.rows_of(keys), "successor")
+
+
+def supersession(pool: Pool, logits: Floats) -> Floats:
+    """Gives the best logit among a fact's versions to the one asked for, and lowers the stale."""
+    adjusted = logits.copy()
+    successors = _successors(pool, logits)
+    versions: dict[int, list[int]] = {}
+    for place in successors:
+        line = [place]
+        while (later := successors.get(line[-1])) is not None and later not in line:
+            line.append(later)
+        versions.setdefault(line[-1], []).append(place)
+    for latest, earlier in versions.items():
+        places = [*_in_order(pool, [place for place in earlier if place != latest]), latest]
+        wanted = _version_asked_for(pool, places)
+        if wanted == latest:
+            adjusted[earlier] -= _STALE
+        if len(places) > 1:
+            adjusted[wanted] = logits[places].max() + _JUST_ABOVE
+    return adjusted - logits
+
+
+def recency(pool: Pool, logits: Floats) -> Floats:
+    """Of the best candidates that say as much about a question on the asker, the newest leads.
+
+    People update a fact in more ways than claims can follow. Nothing is marked for this.
+    """
+    search, change = pool.search, np.zeros(len(logits))
+    query = search.query
+    if not query.about_asker or query.periods or _LOOKS_BACK.search(fold(query.text)):
+        return change
+    catalog, matches = search.index.catalog, search.matches
+    places = np.argsort(-logits, kind="stable")[:_RIVALS]
+    rows = pool.rows[places]
+    held = np.zeros((len(rows), len(query.terms)))
+    rank, match = np.nonzero(rows[:, None] == matches.rows)
+    held[rank, matches.terms[match]] = matches.idf[matches.terms[match]]
+    alike = np.minimum(held, held[0]).sum(axis=1) > _SAME_MATCH * held[0].sum()
+    alike &= catalog.speakers.of_row[rows] == catalog.speakers.of_row[rows[0]]
+    alike &= catalog.marks[rows] & Mark.SUPERSEDED.value == 0
+    rivals = places[alike]
+    newest_first = rivals[np.argsort(-catalog.at[rows[alike]], kind="stable")]
+    change[newest_first] = logits[rivals] - logits[newest_first]
+    return change
+
+
+def _places_by_id(pool: Pool) -> dict[str, int]:
+    catalog = pool.search.index.catalog
+    codes = catalog.collections.of_row[pool.rows]
+    places = np.flatnonzero(codes == catalog.collections.code(CONVERSATION.encode()))
+    return {decode(catalog.ids[pool.rows[place]]): place for place in places.tolist()}
+
+
+def _in_order(pool: Pool, places: list[int]) -> list[int]:
+    rows = pool.search.index.catalog.chronological(pool.rows[places])
+    return list(pool.place_of_row[rows].tolist())
+
+
+def _successors(pool: Pool, logits: Floats) -> dict[int, int | None]:
+    """For each candidate that is stale in what the query asks, its successor if that is one too."""
+    if not (places := pool.marked(Mark.SUPERSEDED)):
+        return {}
+    search, place_of, found = pool.search, _places_by_id(pool), {}
+    matched = np.bincount(search.matches.rows, minlength=len(search.allowed))
+    for place, row in zip(places, pool.stored(places), strict=True):
+        record = as_known(row.record, search.as_of)
+        if not record.superseded:
+            continue
+        asked, mark = max(
+            ((_overlap(search, record, mark), mark) for mark in record.superseded),
+            key=lambda one: one[0],
+        )
+        others = matched[pool.rows[place]] - asked
+        others -= len(set(terms(record.speaker or "")).intersection(search.query.terms))
+        successor = place_of.get(mark.by)
+        # If the words favour neither half, a successor that fits the query nearly as well decides.
+        near = successor is not None and logits[successor] > logits[place] - _NEAR
+        whole = len(record.text) - (mark.span[1] - mark.span[0]) < _ASIDE and not others > 0
+        if whole or asked > max(others, 0) or (asked >= others and near):
+            found[place] = successor
+    return found
+
+
+def _overlap(search: Search, record: Record, mark: Supersession) -> int:
+    return len(set(terms(record.text[slice(*mark.span)])).intersection(search.query.terms))
+
+
+def _version_asked_for(pool: Pool, places: list[int]) -> int:
+    """Of a fact's versions, oldest first."""
+    query, rows = pool.search.query, pool.rows[places]
+    if query.periods:
+        end = max(end for _, end in query.periods)
+        said = np.flatnonzero(pool.search.index.catalog.at[rows] < end)
+        return places[said[-1] if len(said) else 0]
+    if len(places) == 1 or not (cue := _LOOKS_BACK.search(fold(query.text))):
+        return places[-1]
+    if cue["first"] or cue["earliest"]:
+        return places[0]
+    # "Before Porto" is the version before the one that matches best, or else before the latest.
+    matched = (rows[1:, None] == pool.search.matches.rows).sum(axis=1)
+    return places[int(np.flatnonzero(matched == matched.max())[-1])]
