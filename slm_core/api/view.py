@@ -50,8 +50,7 @@ class View:
 
     def scopes(self, prefix: str = "") -> list[str]:
         """The scopes that hold a memory and whose names start with the prefix, in order."""
-        prefix = checks.text(prefix, "prefix")
-        return [scope for scope in self._engine.storage.scopes() if scope.startswith(prefix)]
+        return self._engine.storage.scopes(checks.text(prefix, "prefix"))
 
     def __repr__(self) -> str:
         return f"<Memory scope={self._scope!r} collection={self._collection!r}>"

@@ -161,7 +161,8 @@ class Storage(Protocol):
     def writing(self, scope: str, *, wait: bool = True) -> AbstractContextManager[Writer]:
         """Durable when the block ends. Without `wait`, a busy store raises StorageError at once."""
 
-    def scopes(self) -> list[str]: ...
+    def scopes(self, prefix: str = "") -> list[str]:
+        """Those that hold a memory and start with the prefix, in order."""
 
     def embedders(self) -> list[str]:
         """The embedder of the store; two, while it moves from one to another."""
@@ -177,7 +178,8 @@ class Storage(Protocol):
 
     def compact(self) -> None: ...
 
-    def backup(self, path: Path) -> None: ...
+    def backup(self, path: Path) -> None:
+        """Write the store to a new SQLite file."""
 
     def size(self) -> int:
         """Bytes on disk."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from slm_core.storage.codec import decode
+from slm_core.storage.codec import decode, encode
 from slm_core.storage.sql import SqlScope
 
 NO_SCOPE = ""
@@ -19,8 +19,10 @@ class SqlStorage(ABC):
     @abstractmethod
     def writing(self, scope: str, *, wait: bool = True) -> AbstractContextManager[SqlScope]: ...
 
-    def scopes(self) -> list[str]:
-        return [decode(scope) for scope in self._column("SELECT scope FROM scopes ORDER BY scope")]
+    def scopes(self, prefix: str = "") -> list[str]:
+        start = encode(prefix)
+        between = "SELECT scope FROM scopes WHERE scope >= ? AND scope < ? ORDER BY scope"
+        return list(map(decode, self._column(between, start, start + b"\xff")))  # never in UTF-8
 
     def embedders(self) -> list[str]:
         return self._column("SELECT name FROM embedders ORDER BY name")

@@ -85,16 +85,16 @@ class PostgresStorage(SqlStorage):
 
     def backup(self, path: Path) -> None:
         """Writes a SQLite store. Each scope is copied as of one moment."""
-        from slm_core.storage.sqlite.store import SqliteStorage, drafted
+        from slm_core.storage.sqlite.store import SqliteStorage
 
         first, *others = self.embedders()
-        with drafted(path) as draft, closing(SqliteStorage(str(draft), first, create=True)) as copy:
+        with closing(SqliteStorage(str(path), first, create=True)) as copy:
             with copy.writing(NO_SCOPE) as target:
                 target.run_many("INSERT INTO embedders VALUES (?)", [[name] for name in others])
             for scope in self.scopes():
                 with self.reading(scope) as source, copy.writing(scope) as target:
                     target.copy_from(source)
-            copy.scrub()  # everything must be in the file itself before that is renamed
+            copy.scrub()  # everything must be in the file itself before that is moved
 
     def size(self) -> int:
         total = "SELECT sum(pg_total_relation_size(name::regclass)) FROM unnest(?::text[]) name"

@@ -1,7 +1,6 @@
 """`Storage` on a SQLite file."""
 
 import os
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -115,18 +114,14 @@ class SqliteStorage(SqlStorage):
         self.scrub()
 
     def backup(self, path: Path) -> None:
-        with drafted(path) as draft, self._file.connection(sql.WAIT_SECONDS) as connection:
+        with self._file.connection(sql.WAIT_SECONDS) as connection, explained(path):
+            path.touch(0o600, exist_ok=False)
             # Without the VFS named, the copy of a store in memory would be made in memory too.
-            vfs = apsw.vfs_names()[0]
-            with explained(path):
-                connection.execute("VACUUM INTO ?", (f"{address(draft)}?vfs={vfs}",))
+            connection.execute("VACUUM INTO ?", (f"{address(path)}?vfs={apsw.vfs_names()[0]}",))
 
     def size(self) -> int:
-        return int(
-            self._column("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[
-                0
-            ]
-        )
+        size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return int(self._column(size)[0])
 
     def close(self) -> None:
         self._file.close()
@@ -162,19 +157,6 @@ class SqliteStorage(SqlStorage):
             if size % connection.pragma("page_size") if owner else size == 1:
                 raise failure(path, DAMAGED if owner else FOREIGN)
         return version
-
-
-@contextmanager
-def drafted(path: Path) -> Iterator[Path]:
-    """An empty private file, which gets the name `path` only if the block fills it."""
-    with explained(path):
-        if os.path.lexists(path):
-            raise failure(path, "already exists. Choose a new name for the backup")
-        with tempfile.TemporaryDirectory(prefix=f"{path.name}.", dir=path.parent) as folder:
-            draft = Path(folder, "unfinished").absolute()
-            draft.touch(0o600)
-            yield draft
-            draft.rename(path)
 
 
 def _found(location: str, create: bool) -> str:
