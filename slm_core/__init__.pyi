@@ -26,10 +26,10 @@ from .models.sentence_transformers import (
 )
 from .records import CONVERSATION, DOCUMENTS, Explanation, Hit, Record, Supersession
 from .settings import RELEVANT, Settings
-from .slm_core.upkeep.importing.pipeline import Imported
-from .slm_core.upkeep.statistics import Stats
-from .slm_core.upkeep.walking import Progress
+from .upkeep.importing.pipeline import Imported
 from .upkeep.maintenance import Maintenance
+from .upkeep.statistics import Stats
+from .upkeep.walking import Progress
 
 __all__ = [
     "CONVERSATION",

@@ -1,0 +1,1 @@
+"""Reads exports and other programs' files: parse, interpret, check, encode, commit."""
