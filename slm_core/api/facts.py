@@ -12,7 +12,7 @@ from slm_core.writing.editing import existing
 
 class Facts(View):
     def conflicts(self) -> list[Conflict]:
-        """The scope's statements that cannot all be true, oldest first."""
+        """The scope's statements that cannot all be true: pairs, oldest first, then cycles."""
         with self._engine.storage.reading(self._scope) as reader:
             return conflicts(reader)
 

@@ -8,9 +8,10 @@ from slm_core.consistency.facts import Fact, by_slot, path
 from slm_core.consistency.timeline import clashes
 from slm_core.geometry.cohomology import Difference, impossible_cycles
 from slm_core.language.claims import Claim
-from slm_core.language.claims.claim import AGE
-from slm_core.language.claims.values import DAYS_IN, read_value
-from slm_core.records import ASSISTANT, DAY, Record, Span
+from slm_core.language.claims.claim import AGE, DATE
+from slm_core.language.claims.values import DAYS_IN, key_terms, read_value
+from slm_core.language.dates import find_periods
+from slm_core.records import ASSISTANT, DAY, Record, Span, from_micros, to_micros
 from slm_core.storage.protocol import Reader
 
 Kind = Literal["superseded", "disputed", "cycle"]
@@ -51,21 +52,21 @@ class Conflict:
 
 
 def conflicts(reader: Reader) -> list[Conflict]:
-    found: list[tuple[Kind, Sequence[Fact]]] = []
-    standing: list[Fact] = []
-    for facts in by_slot(reader.claims_in(None)).values():
-        met = clashes(facts)
-        found += [("superseded" if settled else "disputed", pair) for *pair, settled in met]  # type: ignore[misc]
-        fallen = {clash.fact[:3] for clash in met if clash.settled}
-        standing += [fact for fact in facts if fact[:3] not in fallen and fact.source != ASSISTANT]
-    found += [("cycle", cycle) for cycle in _cycles(sorted(standing))]
-    # Several claims of one clause may witness the same conflict; the first has an attribute.
-    found.sort(key=lambda one: [fact[:3] for fact in one[1]])
-    distinct = {(kind, *((f.key, f.span) for f in facts)): facts for kind, facts in found[::-1]}
+    slots = by_slot(reader.claims_in(None)).values()
+    met = sorted(clash for facts in slots for clash in clashes(facts))
+    fallen = {clash.fact[:3] for clash in met if clash.settled}
+    met = [c for c in met if c.settled or fallen.isdisjoint((c.fact[:3], c.by[:3]))]
+    # A clause may make several claims, and is reported once.
+    pairs = {(c.fact.key, c.fact.span, c.by.key): c for c in reversed(met)}.values()
+    found: list[tuple[Kind, Sequence[Fact]]] = [
+        ("superseded" if settled else "disputed", (fact, by)) for fact, by, settled in sorted(pairs)
+    ]
+    standing = sorted(fact for facts in slots for fact in facts if fact[:3] not in fallen)
+    found += [("cycle", cycle) for cycle in _cycles(standing)]
     rows = reader.rows(list({fact.key for _, facts in found for fact in facts}))
     return [
         Conflict(kind, tuple(Statement(f.claim, rows[f.key].record, f.span) for f in facts))
-        for (kind, *_), facts in reversed(distinct.items())
+        for kind, facts in found
     ]
 
 
@@ -80,7 +81,7 @@ def _cycles(facts: Sequence[Fact]) -> Iterator[list[Fact]]:
 def _difference(fact: Fact) -> Difference | None:
     claim = fact.claim
     vertex = (claim.attribute, path(claim.entity))
-    if not claim.positive:
+    if not claim.positive or fact.source == ASSISTANT:
         return None
     if claim.relative_to and claim.offset:
         return Difference((claim.attribute, path(claim.relative_to)), vertex, *claim.offset)
@@ -90,4 +91,9 @@ def _difference(fact: Fact) -> Difference | None:
         low, high = measures["amount"][0]
         elapsed = fact.said / DAY / DAYS_IN["year"]
         return Difference((AGE, _ORIGIN), vertex, low - elapsed, high + 1 - elapsed)
+    if "date" in measures and claim.exclusive:
+        for period in find_periods(claim.value, from_micros(fact.said)):
+            event = (DATE, path(claim.entity) + key_terms(claim.attribute))
+            first, end = to_micros(period.start) / DAY, to_micros(period.end) / DAY
+            return Difference((DATE, _ORIGIN), event, first, end - 1)
     return None

@@ -1,43 +1,60 @@
-"""Lets the entity index say which memories are about a name, and not only which mention it."""
+"""Claims as edges in the entity index, so that recall can follow them without reading storage.
 
+An entry is a name's shortened hash, doubled, plus 0 for a claim's subject or 1 for its value.
+"""
+
+import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from slm_core.language.claims import Claim
+from slm_core.language.claims.claim import AGE, EMPLOYER, HOME, OCCUPATION
 from slm_core.language.entities import entities
 from slm_core.language.terms import fold, hashes
-from slm_core.records import USER, Ints, Span
+from slm_core.records import USER, Ints, Mask, Span
 
+_NAME_BITS = 44
 _LONGEST_NAME = 3
 
+ASKED_BY = {
+    HOME: re.compile(r"\b(?:where|city|town|country)\b.{0,60}\b(?:liv(?:e|ing)|based|reside)\b"),
+    EMPLOYER: re.compile(r"\b(?:where|who|company)\b.{0,60}\bwork(?:ing)?\b|\bemployer\b"),
+    OCCUPATION: re.compile(r"\b(?:for a living|for work|occupation|profession)\b"),
+    AGE: re.compile(r"\bhow old\b"),
+}
+"""How questions ask for the attributes that their answers put in other words ("I moved to")."""
 
-def about(names: Ints) -> Ints:
-    """The entries that mark a claim about each of these hashed names."""
-    return names + 1
+
+def as_subjects(names: Iterable[str]) -> Ints:
+    return (hashes(names) & (2**_NAME_BITS - 1)) * 2
+
+
+def is_link(entries: Ints) -> Mask:
+    """Tells links from the full hashes of names, which are almost never so small."""
+    return entries >> (_NAME_BITS + 1) == 0
 
 
 def packed_links(claims: Sequence[Claim], passages: Sequence[Span]) -> list[bytes]:
-    """For each passage, a mark for each subject of its claims, and their lower-case values."""
-    subjects: list[set[str]] = [set() for _ in passages]
-    values: list[set[str]] = [set() for _ in passages]
+    """The entries of the claims that begin in each passage."""
+    links: list[set[int]] = [set() for _ in passages]
     starts = [start for start, _ in passages]
     for claim in claims if passages else ():
         if claim.positive and claim.attribute:
-            number = max(bisect_right(starts, claim.span[0] if claim.span else 0) - 1, 0)
-            subjects[number].update(_subjects(claim))
-            if claim.exclusive and claim.entity != USER and claim.value.islower():
-                values[number].update(_names(claim.value))
-    return [
-        about(hashes(sorted(own))).tobytes() + hashes(sorted(plain)).tobytes()
-        for own, plain in zip(subjects, values, strict=True)
-    ]
+            own = links[max(bisect_right(starts, claim.span[0] if claim.span else 0) - 1, 0)]
+            values = _names(claim.value) if claim.exclusive else entities(claim.value)
+            own.update(as_subjects(_subjects(claim)).tolist(), (as_subjects(values) + 1).tolist())
+    return [np.array(sorted(own), "<i8").tobytes() for own in links]
 
 
 def _subjects(claim: Claim) -> list[str]:
+    names = _names(claim.entity.removeprefix(f"{USER}'s "))
+    slots = [f"{name}/{claim.attribute}" for name in names if claim.attribute in ASKED_BY]
     if claim.entity != USER:
-        return _names(claim.entity.removeprefix(f"{USER}'s "))
+        return names + slots
     # A question reaches Tom by way of "my manager".
-    return _names(claim.attribute) if claim.exclusive else []
+    return _names(claim.attribute) + slots if claim.exclusive else slots
 
 
 def _names(phrase: str) -> list[str]:

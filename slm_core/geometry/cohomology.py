@@ -53,7 +53,7 @@ def harmonic(claims: Sequence[Difference]) -> Harmonic:
     part = without_gradient(np.array([claim.estimate for claim in claims]))
     blame = np.zeros(len(claims))
     # A bridge has h = 0, so it is never a suspect, and 1 − R is never 0 here.
-    for suspect in np.flatnonzero(np.abs(part) > _TOLERANCE):
+    for suspect in np.flatnonzero(np.abs(part) > _TOLERANCE).tolist():
         alone = np.eye(1, len(claims), suspect)[0]
         blame[suspect] = part[suspect] ** 2 / without_gradient(alone)[suspect]
     return Harmonic(part, float(part @ part), blame)
@@ -67,16 +67,17 @@ def impossible_cycles(claims: Sequence[Difference]) -> Iterator[list[int]]:
     import networkx as nx
 
     graph: nx.MultiGraph[Hashable] = nx.MultiGraph()
-    graph.add_edges_from((claim.tail, claim.head, place) for place, claim in enumerate(claims))
+    for place, claim in enumerate(claims):
+        graph.add_edge(claim.tail, claim.head, place)
     # A cycle lies within one block, so each is searched, and blamed, apart from the others.
     for block in nx.biconnected_components(graph):
         places = sorted(place for *_, place in graph.subgraph(block).edges(keys=True))
         while cycle := _negative_cycle(claims, places):
             blames = harmonic([claims[place] for place in places]).blame.round(6)
-            blame = dict(zip(places, blames, strict=True))
-            cycle.sort(key=lambda place, blame=blame: (-blame[place], -place))  # type: ignore[misc]
-            yield cycle
-            places.remove(cycle[0])
+            ranked = sorted(zip(blames.tolist(), places, strict=True), reverse=True)
+            suspects = [place for _, place in ranked if place in cycle]
+            yield suspects
+            places.remove(suspects[0])
 
 
 def _negative_cycle(claims: Sequence[Difference], places: list[int]) -> list[int]:

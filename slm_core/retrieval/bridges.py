@@ -1,16 +1,17 @@
 """Facts that a question needs but does not mention: those about its entities, and those between."""
 
+import re
 from collections.abc import Hashable
 from itertools import combinations
 from math import log
 
 import numpy as np
 
-from slm_core.consistency.links import about
+from slm_core.consistency.links import ASKED_BY, as_subjects, is_link
 from slm_core.index.arrays import best
 from slm_core.language.entities import possible_entities
-from slm_core.language.terms import hashes
-from slm_core.records import Floats, Ints, Mask
+from slm_core.language.terms import fold
+from slm_core.records import USER, Floats, Ints
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.search import Search
 from slm_core.storage.protocol import Mark
@@ -18,37 +19,52 @@ from slm_core.storage.protocol import Mark
 _READ = 300  # characters of a query that are searched for names without capitals
 _HOPS = 4
 _WIDTH = 4  # facts followed at each hop
-_TERMINALS = 4
-_HUB = 50
 _FEW_FACTS = 8
+_HUB = 50
+_TERMINALS = 4
 _NEIGHBOURHOOD = 200
 _LEADING = 3  # a chain is lifted if it starts at one of this many best candidates
 _LIFTED = 7
 _STEP = 0.005
+_ANSWER = 3.0
+_SELF = re.compile(r"\b(?:i|we|the user)\b|\bmy (?:employer|occupation|profession)")
 
 
 def add_bridges(pool: Pool) -> None:
     """Adds the facts about the query's entities, where those lead, and what joins the entities."""
-    search = pool.search
-    names = hashes([*search.query.entities, *possible_entities(search.query.text[:_READ].lower())])
-    _, rows = _holders(search, about(names))
-    frontier = np.unique(rows)
-    frontier = frontier[best(search.meaning[frontier], _WIDTH)]
-    if len(frontier):
-        pool.add(frontier, "profile")
-        _follow(pool, frontier, names)
-    if search.query.type == "multi-hop" and (tree := _steiner_tree(search)):
+    search, query = pool.search, pool.search.query
+    plain = fold(query.text[:_READ])
+    mentioned = [*query.entities, *possible_entities(plain)]
+    owners = [USER, *mentioned] if _SELF.search(plain) else mentioned
+    asked = [attribute for attribute, wording in ASKED_BY.items() if wording.search(plain)]
+    slots = [f"{owner}/{attribute}" for attribute in asked for owner in owners]
+    names = as_subjects(slots + mentioned)
+    which, rows = _holders(search, np.concatenate([names, names + 1]))
+    if not len(rows):
+        return
+    roles = np.unique(rows[which < len(names)]), np.unique(rows[which >= len(names)])
+    frontier = np.concatenate([own[best(search.meaning[own], _WIDTH)] for own in roles])
+    answers = np.unique(rows[which < len(slots)])
+    pool.answers = answers[best(search.meaning[answers], _WIDTH)].tolist()
+    frontier = np.concatenate([np.array(pool.answers, np.intp), frontier])
+    pool.add(frontier, "profile")
+    _follow(pool, frontier, set(names.tolist()))
+    if len(query.entities) > 1 and (tree := _steiner_tree(search)):
         pool.add(np.array(tree), "bridge")
         pool.joining += tree
+
+
+def profile_answers(pool: Pool) -> Floats:
+    """A bonus for the current facts that have the very entity and attribute asked for."""
+    return _ANSWER * np.isin(pool.rows, pool.answers)
 
 
 def connections(pool: Pool, logits: Floats) -> Floats:
     """Brings each link of a chain that starts near the top up behind that start."""
     lifted = logits.copy()
-    leading = best(logits, _LEADING).tolist()
-    reached = set(leading)
+    reached = set(best(logits, _LEADING).tolist())
     for parent, child in pool.place_of_row[np.array(pool.links, np.intp)].tolist():
-        if parent in reached and len(reached) < len(leading) + _LIFTED:
+        if parent in reached and len(reached) < _LEADING + _LIFTED:
             reached.add(child)
             lifted[child] = max(lifted[child], lifted[parent] - _STEP)
     joining = pool.place_of_row[pool.joining[:_LIFTED]]
@@ -56,34 +72,32 @@ def connections(pool: Pool, logits: Floats) -> Floats:
     return lifted - logits
 
 
-def _follow(pool: Pool, frontier: Ints, asked: Ints) -> None:
-    """From each fact to the facts about the names in it, as long as they may be what is asked."""
+def _follow(pool: Pool, frontier: Ints, visited: set[int]) -> None:
+    """From each fact to the others that share a name with it, while they may be what is asked."""
     search = pool.search
-    index = search.index
     covered = {row: _matched(search, row) for row in frontier.tolist()}
     for _ in range(_HOPS - 1):
-        passages = index.passages_of(frontier)
-        holders, names = index.passages.entities.held_by(passages)
-        fresh = ~np.isin(names, asked)
-        which, rows = _holders(search, about(names[fresh]))
-        parents = index.passages.rows[passages[holders[fresh][which]]]
-        # A long question may put its last step in any words. A short one must mention it.
-        blind = (np.bincount(which)[which] <= _FEW_FACTS) & (search.query.type == "multi-hop")
-        found = []
-        for step in best(search.meaning[rows], _HUB).tolist():
-            parent, row = int(parents[step]), int(rows[step])
-            own = _matched(search, row)
-            if (
-                row not in covered
-                and len(found) < _WIDTH
-                and (blind[step] or own - covered[parent])
-            ):
-                covered[row] = covered[parent] | own
-                pool.links.append((parent, row))
-                found.append(row)
-        if not found:
+        parents, links = _links_of(search, frontier)
+        fresh = np.array([name not in visited for name in (links & ~1).tolist()], bool)
+        parents, links = parents[fresh], links[fresh]
+        if not len(links):
             return
-        frontier, asked = np.array(found), np.concatenate([asked, names])
+        visited.update((links & ~1).tolist())
+        which, rows = _holders(search, np.concatenate([links & ~1, links | 1]))
+        # A long question may word a step from value to subject anyhow. Other steps must be named.
+        forward = (which < len(links)) & (links[which % len(links)] & 1 == 1)
+        blind = forward & (np.bincount(which)[which] <= _FEW_FACTS)
+        blind &= search.query.type == "multi-hop"
+        found: list[int] = []
+        for step in best(search.meaning[rows] + blind, _FEW_FACTS * _WIDTH).tolist():
+            parent, row = int(parents[which[step] % len(links)]), int(rows[step])
+            if row not in covered and len(found) < _WIDTH:
+                own = _matched(search, row)
+                if blind[step] or own - covered[parent]:
+                    covered[row] = covered[parent] | own
+                    pool.links.append((parent, row))
+                    found.append(row)
+        frontier = np.array(found, np.intp)
         pool.add(frontier, "bridge")
 
 
@@ -91,58 +105,66 @@ def _matched(search: Search, row: int) -> set[int]:
     return set(search.matches.terms[search.matches.rows == row].tolist())
 
 
-def _holders(search: Search, names: Ints) -> tuple[Ints, Ints]:
-    """Which of the names occur in which current memories."""
-    which, passages = search.index.passages.entities.find(names)
+def _holders(search: Search, links: Ints) -> tuple[Ints, Ints]:
+    """Which of the links occur in which current memories."""
+    which, passages = search.index.passages.entities.find(links)
     rows = search.index.passages.rows[passages]
-    usable: Mask = search.allowed[rows]
+    usable = search.allowed[rows]
     if search.as_of is None:
         usable &= search.index.catalog.marks[rows] & Mark.SUPERSEDED.value == 0
     return which[usable], rows[usable]
 
 
+def _links_of(search: Search, rows: Ints) -> tuple[Ints, Ints]:
+    """Which of the rows hold which links."""
+    passages = search.index.passages_of(rows)
+    holders, entries = search.index.passages.entities.held_by(passages)
+    kept = np.flatnonzero(is_link(entries))[:_NEIGHBOURHOOD]
+    return search.index.passages.rows[passages[holders[kept]]], entries[kept]
+
+
+def _facts_with(search: Search, names: Ints) -> tuple[Ints, Ints]:
+    """The facts in which these names have either role, leaving out hubs."""
+    which, rows = _holders(search, np.concatenate([names, names + 1]))
+    which = which % max(len(names), 1)
+    kept = np.bincount(which)[which] <= _HUB
+    return names[which[kept]], rows[kept]
+
+
 def _steiner_tree(search: Search) -> list[int]:
-    """The facts that join the query's entities most cheaply, if no single memory does."""
-    names = hashes(search.query.entities)
-    which, rows = _holders(search, names)
-    frequency = np.bincount(which, minlength=len(names))
-    known = np.flatnonzero((frequency > 0) & (frequency <= _HUB))[:_TERMINALS]
-    if len(known) < 2 or np.bincount(rows[np.isin(which, known)]).max() >= len(known):
+    """The facts that join the query's entities most cheaply, if no single fact does."""
+    names, rows = _facts_with(search, as_subjects(search.query.entities))
+    terminals = list(dict.fromkeys(names.tolist()))[:_TERMINALS]
+    direct = [set(rows[names == name].tolist()) for name in terminals]
+    if len(terminals) < 2 or set.intersection(*direct):
         return []
-    around = {name: _surroundings(search, name) for name in names[known].tolist()}
-    meeting = [
-        pair
-        for pair in combinations(around, 2)
-        if {name for name, _ in around[pair[0]]} & {name for name, _ in around[pair[1]]}
-    ]
-    if not meeting:
+    around = {name: _surroundings(search, name) for name in terminals}
+    reach = {name: {other for other, _ in edges} for name, edges in around.items()}
+    # A neighbourhood is cut short, so even a terminal may be missing from its own.
+    terminals = [name for name in terminals if name in reach[name]]
+    joined = [one for one, other in combinations(terminals, 2) if reach[one] & reach[other]]
+    if not joined:
         return []
 
     import networkx as nx
 
     graph: nx.Graph[Hashable] = nx.Graph()
     for edges in around.values():
-        graph.add_edges_from(
-            (name, (row,), {"weight": cost}) for (name, row), cost in edges.items()
-        )
-    graph = graph.subgraph(nx.node_connected_component(graph, meeting[0][0]))
-    tree = nx.approximation.steiner_tree(graph, [name for name in around if name in graph])
+        graph.add_edges_from((name, (row,)) for name, row in sorted(edges))
+    for name in set.union(*reach.values()):
+        for fact in graph[name]:
+            graph.edges[name, fact]["weight"] = 1 + log(len(graph[name]))
+    graph = graph.subgraph(nx.node_connected_component(graph, joined[0]))
+    tree = nx.approximation.steiner_tree(graph, [name for name in terminals if name in graph])
     return sorted(node[0] for node in tree if isinstance(node, tuple))
 
 
-def _surroundings(search: Search, name: int) -> dict[tuple[int, int], float]:
-    """Edges from names to the facts within two hops of this name, each costing 1 + ln df."""
-    index, names = search.index, np.array([name])
+def _surroundings(search: Search, name: int) -> set[tuple[int, int]]:
+    """The edges between names and facts within two facts of this name."""
+    edges: set[tuple[int, int]] = set()
+    names = np.array([name])
     for _ in range(2):
-        which, rows = _holders(search, names)
-        rows = np.unique(rows[np.bincount(which)[which] <= _HUB])[:_NEIGHBOURHOOD]
-        passages = index.passages_of(rows)
-        holders, names = index.passages.entities.held_by(passages)
-        held = set(zip(holders.tolist(), names.tolist(), strict=True))
-        # Only a memory that makes a claim about one of its names says how they are related.
-        marked = zip(holders.tolist(), about(names).tolist(), strict=True)
-        is_fact = np.isin(holders, [holder for holder, mark in marked if (holder, mark) in held])
-        rows, names = index.passages.rows[passages[holders[is_fact]]], names[is_fact]
-    frequency = np.bincount(_holders(search, names)[0], minlength=len(names))
-    found = zip(names.tolist(), rows.tolist(), frequency.tolist(), strict=True)
-    return {(name, row): 1 + log(count) for name, row, count in found if 0 < count <= _HUB}
+        rows, links = _links_of(search, np.unique(_facts_with(search, np.unique(names))[1]))
+        names = links & ~1
+        edges.update(zip(names.tolist(), rows.tolist(), strict=True))
+    return edges

@@ -43,8 +43,9 @@ def add_successors(pool: Pool) -> None:
         seen = len(pool.rows)
         wanted = {mark.by for row in pool.stored(places) for mark in row.record.superseded}
         if missing := sorted(wanted - _places_by_id(pool).keys()):
-            keys = [row.key for row in search.reader.find(CONVERSATION, missing).values()]
-            pool.add(search.index.catalog.rows_of(keys), "successor")
+            found = search.index.fields.among("$id", missing)
+            found = found & search.index.select([CONVERSATION], None, None)
+            pool.add(np.flatnonzero(found), "successor")
 
 
 def supersession(pool: Pool, logits: Floats) -> Floats:

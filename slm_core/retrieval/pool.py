@@ -20,6 +20,8 @@ class Pool:
     fused: Floats
     rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     via: list[str] = field(default_factory=list)
+    answers: list[int] = field(default_factory=list)
+    """The rows whose claims have the entity and attribute that the query asks for."""
     links: list[tuple[int, int]] = field(default_factory=list)
     """Pairs of rows: a fact, and a fact about a name in it."""
     joining: list[int] = field(default_factory=list)

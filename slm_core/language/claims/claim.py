@@ -10,6 +10,7 @@ from slm_core.errors import InputError
 
 HOME = "home"
 EMPLOYER = "employer"
+OCCUPATION = "occupation"
 AGE = "age"
 DATE = "date"
 
@@ -51,6 +52,9 @@ class Claim:
         texts = (self.entity, self.attribute, self.value, self.topic, self.relative_to or "")
         if not all(isinstance(text, str) for text in texts) or not self.entity.strip():
             raise InputError(f"A claim needs an entity, and its parts must be strings: {self!r}")
+        flags = (self.positive, self.exclusive, self.change, self.fixed)
+        if not all(isinstance(flag, bool) for flag in flags):
+            raise InputError(f"A claim's switches must be True or False: {self!r}")
         if not all(isinstance(at, datetime | None) for at in (self.valid_from, self.valid_until)):
             raise InputError(f"A claim's valid_from and valid_until must be datetimes: {self!r}")
         if (self.relative_to is None) != (self.offset is None):

@@ -153,7 +153,7 @@ def _split(sentence: Tokens) -> Iterator[tuple[Tokens, str]]:
         elif divides and not _is_inside_phrase(clause, word, sentence[i + 1 : i + 2]):
             if clause:
                 yield clause, opener
-            if clause or word in ("but", ";"):
+            if clause or word == ";" or (word.isalpha() and opener != "."):
                 clause, opener = [], word
         elif word in _RELATIVES and clause and _ends_at_relative(clause):
             yield clause, opener

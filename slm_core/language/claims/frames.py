@@ -14,15 +14,18 @@ _LONGEST_VALUE = 12
 def claim(s: Statement, attribute: str, value: Tokens | str, **fields: Any) -> Claim:
     """A claim with the statement's subject, polarity and span, unless `fields` say otherwise."""
     usual = {"entity": s.subject.entity, "positive": s.positive, "change": s.change, "span": s.span}
+    fields = usual | fields
     if s.additive:
         fields |= {"exclusive": False, "change": False}
     text = value if isinstance(value, str) else phrases.text_of(value[:_LONGEST_VALUE])
-    return Claim(attribute=attribute, value=text, **usual | fields)
+    return Claim(attribute=attribute, value=text, **fields)
 
 
 def one_of_many(s: Statement, attribute: str, value: Tokens, **fields: Any) -> Iterator[Claim]:
     """A claim that only its own denial ends. It is filed under its noun, to keep slots small."""
     topic = phrases.head(value)
+    if attribute == "like" and topic.endswith("ing"):
+        topic += " activity"  # or "fishing" would be filed with "fish"
     if topic and topic.lower() not in lexicon.VAGUE:
         yield claim(s, attribute, value, topic=topic, exclusive=False, change=False, **fields)
 

@@ -196,7 +196,9 @@ def _predicate(tokens: Tokens) -> tuple[str, str, Form, Tokens] | None:
             return None
         later = _auxiliary(word, tokens[1:], form)
         if word in ("was", "were"):
-            # "Was born in" and "was moved to" still hold. "Was living in" and "was a nurse" do not.
+            if later is None:
+                return "be", word, "past", tokens[1:]
+            # "Was born in" and "was moved to" still hold. "Was living in" does not.
             lasting = lexicon.ORIGINATING | lexicon.ALTERING
             if later != "passive" or lemma(tokens[1].word) not in lasting:
                 return None

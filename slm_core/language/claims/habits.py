@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from slm_core.language.claims import frames, lexicon, phrases
-from slm_core.language.claims.claim import Claim
+from slm_core.language.claims.claim import OCCUPATION, Claim
 from slm_core.language.claims.frames import claim
 from slm_core.language.claims.grammar import Statement
 from slm_core.language.claims.states import identities
@@ -24,7 +24,7 @@ def _known_frames(s: Statement) -> Iterator[Claim]:
         yield from frames.home(s, phrases.after(rest, "in", "at"))
     elif verb in ("work", "employ"):
         if phrases.first_word(rest) == "as":
-            yield claim(s, "occupation", phrases.noun_phrase(rest[1:]))
+            yield claim(s, OCCUPATION, phrases.noun_phrase(rest[1:]))
         yield from frames.employer(s, rest[phrases.position(rest, ("at", "for", "by")) or 0 :])
     elif verb in lexicon.LIKING or (verb in lexicon.DISLIKING and s.positive):
         likes = s.positive and verb in lexicon.LIKING
@@ -62,7 +62,7 @@ def _measurements(s: Statement) -> Iterator[Claim]:
     single = counted or not (occasion or (s.subject.is_person and "time" not in value.measures))
     topic = phrases.head(s.rest) if s.verb in lexicon.ACCUMULATING and value.terms else ""
     yield claim(s, s.verb, s.rest, topic=topic, exclusive=single)
-    if s.verb in lexicon.HOLDING and s.form != "perfect":
+    if s.verb in lexicon.HOLDING and s.positive and s.form != "perfect":
         yield from frames.tie(s, s.rest)
 
 

@@ -8,7 +8,8 @@ from datetime import datetime
 from slm_core.language.claims import lexicon
 from slm_core.language.claims.changes import changes, is_change
 from slm_core.language.claims.claim import Claim
-from slm_core.language.claims.grammar import SOMEONE, Statement, statements
+from slm_core.language.claims.frames import one_of_many
+from slm_core.language.claims.grammar import SOMEONE, Statement, Thing, statements
 from slm_core.language.claims.habits import habits
 from slm_core.language.claims.phrases import is_passing
 from slm_core.language.claims.relative import relative_claim
@@ -57,12 +58,20 @@ def _claims(s: Statement) -> Iterator[Claim]:
     subject = s.subject
     if subject.head in lexicon.ONE_OF_SEVERAL or subject.noun.lower() in lexicon.DISCOURSE:
         return
-    for claim in _frame(s):
+    for claim in list(_frame(s)) or _relations(s):
         if claim.entity != SOMEONE.entity:
             yield claim
         if subject.alias and subject.owner != "I" and claim.entity == subject.entity:
             # A later "my sister moved" means Anna, but Anna need not be an earlier "my sister".
             yield replace(claim, entity=f"my {subject.alias}", exclusive=False, change=False)
+
+
+def _relations(s: Statement) -> Iterator[Claim]:
+    """What else ties two names, as "Ada founded Acme". Nothing ends it, but it can be followed."""
+    named = s.subject != Thing("I") and s.subject.is_person and any(t.named for t in s.rest)
+    lasting = s.form != "progressive" and (s.verb, s.form) != ("be", "past")
+    if named and lasting and s.positive and not is_passing(s.rest):
+        yield from one_of_many(s, s.said, s.rest)
 
 
 def _frame(s: Statement) -> Iterator[Claim]:

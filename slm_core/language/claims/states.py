@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from slm_core.language.claims import frames, lexicon, phrases
-from slm_core.language.claims.claim import AGE, EMPLOYER, HOME, Claim
+from slm_core.language.claims.claim import AGE, EMPLOYER, HOME, OCCUPATION, Claim
 from slm_core.language.claims.clauses import Token, Tokens
 from slm_core.language.claims.frames import claim
 from slm_core.language.claims.grammar import Statement, Thing, thing
@@ -26,9 +26,9 @@ def qualities(s: Statement) -> Iterator[Claim]:
         yield claim(s, "diet", noun)
     elif word in ("unemployed", "retired") and s.positive:
         yield claim(s, EMPLOYER, "", positive=False)
-        yield claim(s, "occupation", word)
+        yield claim(s, OCCUPATION, word)
     elif word in ("a", "an") and noun in lexicon.JOBS:
-        yield claim(s, "occupation", phrase, exclusive=False, span=(s.span[0], phrase[-1].end))
+        yield claim(s, OCCUPATION, phrase, exclusive=False, span=(s.span[0], phrase[-1].end))
         if beyond:
             yield from frames.employer(s, beyond, span=(beyond[0].start, s.span[1]))
     elif noun in ("citizen", "resident") and phrases.first_word(beyond) == "of":
