@@ -85,7 +85,7 @@ def export(memory: Memory, file: str) -> None:
 @click.argument("file")
 @click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
 def backup(memory: Memory, file: str, overwrite: bool) -> None:
-    """Copy a SQLite store, even while it is in use."""
+    """Copy a store to a SQLite file, even while it is in use."""
     memory.backup(file, overwrite=overwrite)
     show({"file": file}, f"Backed up to {file}.")
 

@@ -12,7 +12,9 @@ from slm_core.cli.output import inert
 from slm_core.errors import InputError, SLMError
 
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
-_URL = re.compile(r"(postgres[\w+]{0,20}):/.*")
+# Messages quote arguments, and a URL in the wrong place may hold a password.
+_URL = re.compile(r"(postgres[\w+]{0,20}):/.*", re.IGNORECASE)
+_QUOTED_URL = re.compile(r"""(['"]postgres[\w+]{0,20}):/\S*""", re.IGNORECASE)
 
 
 class _Program(click.Group):
@@ -24,7 +26,6 @@ class _Program(click.Group):
             error.show()
             sys.exit(error.exit_code)
         except click.UsageError as error:
-            # These messages quote the arguments, and a misplaced URL may hold a password.
             message = _URL.sub(r"\1://...", error.format_message())
             command = error.ctx.command_path if error.ctx else self.name
             _fail(f"{message}\nTry '{command} --help'.", _BAD_INPUT)
@@ -32,7 +33,8 @@ class _Program(click.Group):
             interrupted = isinstance(error.__cause__ or error.__context__, KeyboardInterrupt)
             _fail(*(("Interrupted.", _INTERRUPTED) if interrupted else ("Cancelled.", _FAILED)))
         except (SLMError, OSError) as error:
-            _fail(str(error), _BAD_INPUT if isinstance(error, InputError) else _FAILED)
+            message = _QUOTED_URL.sub(r"\1://...'", str(error))
+            _fail(message, _BAD_INPUT if isinstance(error, InputError) else _FAILED)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

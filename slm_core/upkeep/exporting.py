@@ -1,7 +1,8 @@
 """The export format: one JSON object a line, with all that the text cannot give back."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import Any, TextIO
 
@@ -14,7 +15,7 @@ from slm_core.errors import InputError
 from slm_core.geometry.langevin import ANCHOR
 from slm_core.records import CONVERSATION, STATES, Record, Row
 from slm_core.settings import MAX_COLLECTION, MAX_PAYLOAD
-from slm_core.upkeep.walking import Progress, meter_for, row_chunks
+from slm_core.upkeep.walking import Meter, Progress, meter_for, row_chunks
 from slm_core.writing.drafts import KEYS, draft
 from slm_core.writing.editing import CONFIRMED
 
@@ -28,11 +29,17 @@ _SIGNED = ("time", "g")
 def export(engine: Engine, scopes: Sequence[str], file: TextIO, progress: Progress | None) -> int:
     engine.accesses.flush(wait=True)
     meter = meter_for(engine.storage, scopes, progress, "Exporting")
+    # Written outside the transaction's block, where a failure would be taken for the store's.
+    with closing(_rows(engine, scopes, meter)) as rows:
+        file.writelines(json.dumps(_line(row)) + "\n" for row in rows)
+    return meter.done
+
+
+def _rows(engine: Engine, scopes: Sequence[str], meter: Meter) -> Generator[Row]:
     for scope in scopes:
         with engine.storage.reading(scope) as reader:
             for rows in row_chunks(reader, meter):
-                file.writelines(json.dumps(_line(row)) + "\n" for row in rows)
-    return meter.done
+                yield from rows
 
 
 def _line(row: Row) -> dict[str, Any]:

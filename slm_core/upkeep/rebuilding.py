@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from slm_core.engine import Engine
+from slm_core.lifecycle.anchors import anchored
 from slm_core.models.embedder import Encoder
 from slm_core.records import Row
 from slm_core.upkeep.walking import Progress, meter_for, row_chunks
@@ -22,7 +23,7 @@ def rebuild(engine: Engine, encoder: Encoder, progress: Progress | None) -> int:
             with storage.writing(scope) as writer:
                 writer.drop_derived()
                 for stored in row_chunks(writer, meter):
-                    rows = refreshed(moved, stored)
+                    rows = anchored(refreshed(moved, stored))
                     writer.update(rows)
                     add_derived(moved, writer, rows, derive(moved, rows))
     engine.encoder = encoder

@@ -1,6 +1,7 @@
 """Turns other programs' rows into the arguments of `add`."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
@@ -33,7 +34,7 @@ class Interpreter:
     def item(self, entry: Entry) -> Item | None:
         """None for a message without words, such as a tool call."""
         fields = _Fields(entry.fields)
-        role = str(fields.peek(["role"]) or "").strip().lower()
+        role = plain(str(fields.peek(["role"]) or ""))
         owner = _owner(fields)
         text = _text(fields.take(TEXT))
         if not text.strip():
@@ -44,7 +45,7 @@ class Interpreter:
         arguments = {
             "text": text,
             "id": _name(fields.take(ID), "id"),
-            "speaker": speaker and _ROLES.get(speaker.lower(), speaker),
+            "speaker": speaker and _ROLES.get(plain(speaker), speaker),
             "session": _name(fields.take(SESSION), "session"),
             "at": self._time(fields),
             "searchable": role not in _UNSPOKEN_ROLES,
@@ -87,7 +88,7 @@ class _Fields:
     """A row's fields, under any spelling of their names. What no one takes becomes metadata."""
 
     def __init__(self, given: dict[str, Any]) -> None:
-        self._left = {name: value for name, value in given.items() if value not in (None, "")}
+        self._left = {name: value for name, value in given.items() if not _is_blank(value)}
         self._spelling = {plain(name): name for name in reversed(self._left)}
         self.metadata = _metadata(self.take(["metadata"]))
 
@@ -103,6 +104,11 @@ class _Fields:
     def _first(self, names: Sequence[str]) -> Any:
         spelled = (self._spelling.get(name) for name in names)
         return next((name for name in spelled if name in self._left), None)
+
+
+def _is_blank(value: object) -> bool:
+    """NaN is how pandas writes an empty cell."""
+    return value in (None, "") or (isinstance(value, float) and math.isnan(value))
 
 
 def _owner(fields: _Fields) -> str | None:

@@ -108,11 +108,12 @@ class _Import:
         """Where each chunk of rows that the store lacks is spooled, and its length."""
         for start in range(0, len(offsets), CHUNK):
             rows: Iterator[Placed] = map(self.spool.get, offsets[start : start + CHUNK])
-            with self.engine.storage.reading(scope) as reader:
-                for _, run in groupby(rows, lambda placed: placed.row.record.collection):
-                    chunk = list(run)
-                    if due := [chunk[at] for at in self._compare(reader, chunk)]:
-                        yield self.spool.put(due), len(due)
+            for _, run in groupby(rows, lambda placed: placed.row.record.collection):
+                chunk = list(run)
+                with self.engine.storage.reading(scope) as reader:
+                    due = [chunk[at] for at in self._compare(reader, chunk)]
+                if due:
+                    yield self.spool.put(due), len(due)
 
     def _compare(self, reader: Reader, chunk: Sequence[Placed]) -> dict[int, Row | None]:
         """The positions of the rows to write, each with the row that it replaces."""

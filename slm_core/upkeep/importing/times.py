@@ -15,6 +15,7 @@ _LONGEST = 80
 _FILLERS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 # dateutil reads GMT+2 as POSIX does, two hours west of Greenwich.
 _NAME_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[./-](\d\d?)[./-]")
 
 
 def moment(value: object, day_first: bool | None) -> datetime:
@@ -43,6 +44,9 @@ def moment(value: object, day_first: bool | None) -> datetime:
 def _readings(text: str, day_first: bool | None) -> set[datetime]:
     if len(text) > _LONGEST or text.replace(".", "", 1).isdigit():
         raise ValueError(text)
+    numeric = _DAY_AND_MONTH.match(text)
+    if numeric and day_first is not None and int(numeric[2 if day_first else 1]) > 12:
+        raise ValueError(text)  # dateutil would quietly read this one the other way round
     year_first = re.match(r"\d{4}", text)
     orders = [False] if year_first else [True, False] if day_first is None else [day_first]
     readings = set()

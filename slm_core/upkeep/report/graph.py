@@ -48,9 +48,9 @@ def _mentions(texts: Sequence[str]) -> dict[str, set[int]]:
     mentions: dict[str, set[int]] = defaultdict(set)
     for name, places in found.items():
         tail = name.partition(" ")[2]  # of "Called Marta"
-        spelling = sure.get(name) or (tail and sure.get(tail, doubtful.get(name)))
-        if spelling and uncapitalised[name] < len(places):
-            mentions[spelling] |= places
+        label = sure.get(name) or (tail and sure.get(tail, doubtful.get(name)))
+        if label and uncapitalised[name] < len(places):
+            mentions[label] |= places
     return mentions
 
 
