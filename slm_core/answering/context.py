@@ -1,9 +1,10 @@
 """Hits as text for a prompt: the best in full, the next by their sentences, the rest as gists."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from slm_core.answering.entries import entry
+from slm_core.answering.entries import entry, is_bare_reply
 from slm_core.answering.excerpts import Depth, excerpt
 from slm_core.answering.tokens import most_tokens
 from slm_core.language.dates import find_periods
@@ -12,7 +13,7 @@ from slm_core.language.terms import terms
 from slm_core.records import CONVERSATION, Hit
 
 # Entries are quoted at each depth until this share of the budget is spent.
-DEPTH_SHARES = {Depth.VERBATIM: 0.4, Depth.SENTENCE: 0.8, Depth.GIST: 1.0}
+_DEPTH_SHARES = {Depth.VERBATIM: 0.5, Depth.SENTENCE: 0.85, Depth.GIST: 1.0}
 _SHORTEST_ENTRY = 16
 
 TokenCounter = Callable[[str], int]
@@ -41,7 +42,7 @@ def select(
     for rank in range(len(hits)):
         if chosen and budget - spent < _SHORTEST_ENTRY:
             break
-        for depth, share in DEPTH_SHARES.items():
+        for depth, share in _DEPTH_SHARES.items():
             if (not chosen or spent < share * budget) and spent + quote(rank, depth)[1] <= budget:
                 chosen[rank] = depth
                 spent += quote(rank, depth)[1]
@@ -61,13 +62,18 @@ def select(
 
 def _worth_quoting(hits: Sequence[Hit]) -> Iterator[Hit]:
     """Leaves out filler, and what the same speaker has been quoted as saying."""
-    seen = set()
+    seen, copies = set(), Counter(hit.passage for hit in hits)
     for hit in hits:
         if hit.collection == CONVERSATION and not hit.question and is_filler(hit.text):
             continue
-        said = (hit.scope, hit.speaker, hit.question, bool(hit.superseded), *hit.passage.split())
+        question = hit.question if is_bare_reply(hit) else None
         # "I ran today" is news each day.
-        periods = find_periods(hit.passage, hit.local_at)
-        if (key := (said, periods[0].start if periods else None)) not in seen:
-            seen.add(key)
+        day = hit.local_at.date() if copies[hit.passage] > 1 and _is_dated(hit) else None
+        said = (hit.scope, hit.speaker, question, day, bool(hit.superseded), *hit.passage.split())
+        if said not in seen:
+            seen.add(said)
             yield hit
+
+
+def _is_dated(hit: Hit) -> bool:
+    return any(period.relative for period in find_periods(hit.passage, hit.local_at))

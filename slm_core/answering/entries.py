@@ -30,9 +30,14 @@ def entry(hit: Hit, spans: list[Span]) -> str:
         position = end
     if hit.text[position : hit.span[1]].strip():
         parts.append(_OMITTED)
-    if hit.question and (is_filler(hit.text) or len(hit.text.split()) < 4):
+    if hit.question and is_bare_reply(hit):
         parts.insert(0, f"[asked: {_enclosed(hit.question)}]")
     return f"[{hit.local_at.date()}] {_speaker(hit)}: {' '.join(filter(None, parts))}"
+
+
+def is_bare_reply(hit: Hit) -> bool:
+    """Whether the text is too short to mean much without the question before it."""
+    return is_filler(hit.text) or len(hit.text.split(maxsplit=4)) <= 4
 
 
 def inert(text: str) -> str:
@@ -50,7 +55,7 @@ def _marked(hit: Hit, start: int, end: int) -> Iterator[str]:
         if ended:
             day = min(ended).astimezone(hit.local_at.tzinfo).date()
             yield f"[superseded on {day}: {_enclosed(text)}]"
-        else:
+        elif not cuts or text.strip(" .,;!"):  # a claim's span leaves out its full stop
             yield inert(text)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from slm_core.language.dates import find_periods
+from slm_core.language.dates import Period, find_periods
 from slm_core.language.passages import encodable
 from slm_core.language.terms import bare, fold, terms, word_terms, words
 from slm_core.models.embedder import Encoder, Encoding
@@ -54,6 +54,16 @@ class Sentence:
     @cached_property
     def words(self) -> list[re.Match[str]]:
         return list(words(self.text))
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        return find_periods(self.text, self.hit.local_at)
+
+    @cached_property
+    def in_date(self) -> list[bool]:
+        """For each word, whether it is part of a date such as "last month"."""
+        spans = [period.span for period in self.periods if period.relative]
+        return [any(start <= word.start() < end for start, end in spans) for word in self.words]
 
     @property
     def is_superseded(self) -> bool:
@@ -123,7 +133,6 @@ def _own_features(
     stems = [set(word_terms(word[0])) for word in found]
     matched = [index for index, own in enumerate(stems) if own & asked.terms]
     last_asked = [index for index in matched if stems[index] & asked.last_terms]
-    dates = [period.span for period in find_periods(text, sentence.hit.local_at)]
     for index, word in enumerate(found):
         plain, previous = bare(word[0]), fold(found[index - 1][0]) if index else ""
         before, after = text[: word.start()], text[word.end() :]
@@ -143,7 +152,7 @@ def _own_features(
             plain.endswith("s"),
             plain in ("and", "or"),
             plain in _FIRST_PERSON | _SECOND_PERSON | {"it", "that", "they"},
-            any(start <= word.start() < end for start, end in dates),
+            sentence.in_date[index],
             (before.count('"') + before.count("“") + before.count("”")) % 2,
             before.count("[") > before.count("]"),
             not after or not after[0].isspace(),

@@ -6,7 +6,7 @@ from datetime import date
 
 from slm_core.answering.answer import Answer
 from slm_core.answering.features import Sentence
-from slm_core.language.dates import DISTANT_FUTURE, DISTANT_PAST, Period, find_periods
+from slm_core.language.dates import DISTANT_FUTURE, DISTANT_PAST, Period
 from slm_core.language.dates.days import DAY
 from slm_core.language.dates.phrases import MONTHS
 from slm_core.language.terms import fold, terms
@@ -71,7 +71,7 @@ def describe(period: Period, said_on: date) -> str:
         return _range(_month(first), _month(last))
     # "Last week" is vague about its days, so the answer is too.
     unit = {(0, 7): "week", (5, 2): "weekend"}.get((first.weekday(), length))
-    if period.relative and unit and -7 < (said_on - end).days + 1 <= 7:
+    if period.relative and unit and first - 7 * DAY <= said_on < end + 7 * DAY:
         side = "before" if end <= said_on else "of" if first <= said_on else "after"
         return f"the {unit} {side} {_day(said_on)}"
     if _month(first) == _month(last):
@@ -81,7 +81,7 @@ def describe(period: Period, said_on: date) -> str:
 
 def _period_in(sentence: Sentence) -> Period | None:
     """The first time that it names. "How are you today?" dates nothing."""
-    periods = find_periods(sentence.text, sentence.hit.local_at)
+    periods = sentence.periods
     return None if not periods or _is_small_talk(sentence, periods[0]) else periods[0]
 
 
