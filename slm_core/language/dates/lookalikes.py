@@ -51,7 +51,7 @@ def is_lookalike(phrase: phrases.Phrase, match: re.Match[str], text: str) -> boo
             return True
     ends_in_a_number = not phrase.relative and match[0][-1].isdigit()
     if ends_in_a_number and _MEASURE.match(lowered, match.end()):
-        return phrase.read is phrases.whole_year or not groups.get("year")
+        return phrase.read is phrases.whole_year or not (groups.get("year") or before[-3:] == "on ")
     if groups.get("month") == "may" and text[match.start("month")] == "m" and not groups["year"]:
         return bool(_MODAL.match(lowered, match.end()))
     if phrase.read is phrases.weekday:

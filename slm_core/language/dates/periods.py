@@ -77,7 +77,8 @@ def find_periods(text: str, anchor: datetime) -> list[Period]:
     periods = []
     for mention in mentions:
         with suppress(ValueError, OverflowError):
-            if mention.certain or mention.match.groupdict().get("month"):
+            owns = lowered.startswith("'s", mention.end)  # "after yesterday's run" is of yesterday
+            if not owns and (mention.certain or mention.match.groupdict().get("month")):
                 mention = _modified(mention, (OPEN_RANGE,), anchor.date())
             periods += [
                 Period(

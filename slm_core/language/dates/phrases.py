@@ -12,6 +12,7 @@ from slm_core.language.dates.days import (
     Days,
     Pick,
     around,
+    choose,
     containing,
     months_from,
     one_day,
@@ -34,7 +35,11 @@ WEEKDAY_NUMBERS = {"tues": 1, "thur": 3, "thurs": 3} | {
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _COUNTS = {name: (number, number) for number, name in enumerate(_NUMBERS.split(), 1)}
 _COUNTS |= {"a": (1, 1), "an": (1, 1), "the": (1, 1), "thirty": (30, 30)}
+_COUNTS |= {f"twenty-{name}": (20 + n, 20 + n) for n, name in enumerate(_NUMBERS.split()[:9], 1)}
 _COUNTS |= {"couple": (2, 3), "few": (2, 5), "several": (3, 7)}
+_FEASTS = {"christmas eve": (12, 24), "christmas": (12, 25), "halloween": (10, 31)}
+_FEASTS |= {"new year's eve": (12, 31), "new year's day": (1, 1), "valentine's day": (2, 14)}
+_DURING = ("during the ", "over the ")
 _STEPS = {"last": -1, "past": -1, "previous": -1, "this": 0, "next": 1, "coming": 1}
 _PICKS = {-1: Pick.LAST, 1: Pick.NEXT}
 _NAMED_DAYS = {"yesterday": -1, "last night": -1, "tomorrow": 1}
@@ -121,7 +126,9 @@ def _year_last(match: re.Match[str], now: datetime, tense: Pick) -> list[Days]:
     return sorted(readings)
 
 
-@_phrase(" ".join(_MONTH_NUMBERS), rf"{_ON_WEEKDAY}(?:the )?{_DAYS}(?:\.? | of |-){_MONTH}{_YEAR}?")
+@_phrase(
+    " ".join(_MONTH_NUMBERS), rf"{_ON_WEEKDAY}(?:the )?{_DAYS}(?:\.? | of |-)?{_MONTH}{_YEAR}?"
+)
 @_phrase(" ".join(_MONTH_NUMBERS), rf"{_ON_WEEKDAY}{_MONTH}\.? (?:the )?{_DAYS}{_YEAR}?")
 def _day_of_month(match: re.Match[str], now: datetime, tense: Pick) -> list[Days]:
     month = _MONTH_NUMBERS[match["month"]]
@@ -142,10 +149,35 @@ def whole_month(match: re.Match[str], now: datetime, tense: Pick) -> list[Days]:
 @_phrase(" ".join(_SEASON_STARTS), rf"(?:{_WHICH} )?(?P<season>{'|'.join(_SEASON_STARTS)}){_YEAR}?")
 def _season(match: re.Match[str], now: datetime, tense: Pick) -> list[Days]:
     """Seasons are the meteorological ones of the northern hemisphere."""
-    if not (match["which"] or match["year"]):
+    happened = tense is Pick.PAST and match.string.endswith(_DURING, 0, match.start())
+    if not (match["which"] or match["year"] or happened):
         return []
     month = _SEASON_STARTS[match["season"]]
     return _in_its_year(lambda year: months_from(year, month, 3), match, now, tense)
+
+
+@_phrase(
+    "christmas halloween eve day",
+    rf"(?:{_WHICH} |(?<=\bon )|(?<=\bat ))(?P<feast>{'|'.join(_FEASTS)}){_YEAR}?",
+)
+def _feast(match: re.Match[str], now: datetime, tense: Pick) -> list[Days]:
+    month, day = _FEASTS[match["feast"]]
+    return _in_its_year(lambda year: one_day(date(year, month, day)), match, now, tense)
+
+
+@_phrase(
+    "st nd rd th",
+    rf"(?:(?<=\bon )|(?<=\bby )|(?<=\bdue ))the (?P<day>\d\d?){_NTH}"
+    r"(?= ?(?:[.,;!?)]|$)| (?:at|and|but|so|i|we)\b)",  # not "on the 5th floor"
+    relative=True,
+)
+def _day_alone(match: re.Match[str], now: datetime, tense: Pick) -> list[Days]:
+    occurrences = []
+    for shift in range(-2, 3):
+        with suppress(ValueError):
+            month = now.date() + LENGTHS["month"] * shift
+            occurrences.append(one_day(month.replace(day=int(match["day"]))))
+    return [choose(occurrences, now.date(), tense)]
 
 
 @_phrase("q", rf"q(?P<quarter>[1-4]){_YEAR}")
@@ -201,7 +233,7 @@ def _calendar_unit(match: re.Match[str], now: datetime, tense: Pick) -> list[Day
     return [containing(now.date() + LENGTHS[unit] * _STEPS[match["which"]], unit)]
 
 
-@_phrase("ago back", rf"{COUNT} {UNIT} (?P<back>ago|back)", relative=True)
+@_phrase("ago back", rf"(?P<half>half )?{COUNT} {UNIT} (?P<back>ago|back)", relative=True)
 @_phrase("now", rf"(?:in )?{COUNT} {UNIT} from now", relative=True)
 @_phrase("in", rf"(?P<duration>in) (?:about )?(?!the){COUNT} {UNIT}", relative=True)
 def _counted(match: re.Match[str], now: datetime, tense: Pick) -> list[Days]:
@@ -209,6 +241,8 @@ def _counted(match: re.Match[str], now: datetime, tense: Pick) -> list[Days]:
     if groups.get("duration") and tense is Pick.PAST:  # "I finished it in two days"
         return []
     sign = -1 if groups.get("back") else 1
+    if groups.get("half") and unit == "year":
+        return [containing(now.date() - LENGTHS["month"] * 6, "month")]
     ends = [around((now + LENGTHS[unit] * sign * n).date(), unit) for n in counts(match["count"])]
     return [Days(min(ends).start, max(ends).end)]
 
