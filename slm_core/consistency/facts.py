@@ -38,7 +38,16 @@ class Fact(NamedTuple):
     claim: Claim
 
     def stored(self) -> StoredClaim:
-        return StoredClaim(slot_of(self.claim), self.key, [*self[:-1], to_json(self.claim)])
+        body = [*self[:5], list(self.span), self.kept, to_json(self.claim)]
+        return StoredClaim(slot_of(self.claim), self.key, body)
+
+    @staticmethod
+    def of(body: Any) -> "Fact":
+        said, key, number, id, source, (start, end), kept, claim = body
+        return Fact(said, key, number, id, source, (start, end), kept, from_json(claim))
+
+
+_KEPT_FIELD = Fact._fields.index("kept")
 
 
 def read_claims(extractor: ClaimExtractor, row: Row) -> list[Claim]:
@@ -100,17 +109,19 @@ def facts_of(row: Row, claims: Iterable[Claim]) -> list[Fact]:
     ]
 
 
-def by_slot(stored: Iterable[StoredClaim]) -> dict[int, list[Fact]]:
+def bodies_by_slot(stored: Iterable[StoredClaim]) -> dict[int, list[Any]]:
     """Each slot's facts in order. A ruling files a fact anew; the one that keeps most counts."""
-    slots: dict[int, dict[tuple[int, int], Fact]] = {}
-    for slot, key, body in stored:
+    slots: dict[int, dict[tuple[int, int, int], Any]] = {}
+    for slot, _, body in stored:
         if body is not None:
-            said, _, number, id, source, (start, end), kept, claim = body
-            facts = slots.setdefault(slot, {})
-            if (key, number) not in facts or len(kept) > len(facts[key, number].kept):
-                fact = Fact(said, key, number, id, source, (start, end), kept, from_json(claim))
-                facts[key, number] = fact
-    return {slot: sorted(facts.values()) for slot, facts in slots.items()}
+            bodies, place = slots.setdefault(slot, {}), (body[0], body[1], body[2])
+            if place not in bodies or len(body[_KEPT_FIELD]) > len(bodies[place][_KEPT_FIELD]):
+                bodies[place] = body
+    return {slot: [bodies[place] for place in sorted(bodies)] for slot, bodies in slots.items()}
+
+
+def by_slot(stored: Iterable[StoredClaim]) -> dict[int, list[Fact]]:
+    return {slot: list(map(Fact.of, bodies)) for slot, bodies in bodies_by_slot(stored).items()}
 
 
 def named(entity: str, speaker: str) -> str:

@@ -2,63 +2,69 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
-from slm_core.consistency.facts import DECLARED, KEPT, Fact, by_slot, facts_of, followers_slot
-from slm_core.consistency.timeline import clashes
+from slm_core.consistency.facts import DECLARED, KEPT, bodies_by_slot, facts_of, followers_slot
+from slm_core.consistency.verdicts import Verdict, verdicts
 from slm_core.language.claims import Claim
 from slm_core.language.sentences import sentence_spans
 from slm_core.language.terms import terms
 from slm_core.records import CONVERSATION, Record, Row, Supersession, from_micros
 from slm_core.storage.protocol import StoredClaim, Writer
 
-Marks = set[tuple[int, Supersession]]
-"""Supersessions, each with the key of the memory that it marks."""
+Verdicts = dict[int, frozenset[Verdict]]
+"""By slot."""
+_NONE: frozenset[Verdict] = frozenset()
 
 
 def file(writer: Writer, rows: Sequence[Row], claims: Sequence[Sequence[Claim]]) -> None:
     """Enter stored rows with their claims. Only the slots of those claims are read."""
+    if not (talk := _conversation(rows)):
+        return
     entries = [
         entry
         for row, own in zip(rows, claims, strict=True)
         if row.record.collection == CONVERSATION
         for entry in (*(fact.stored() for fact in facts_of(row, own)), *following(row))
     ]
-    if not (rows := _conversation(rows)):
-        return
-    before = _neighbourhood(writer, entries, rows)
+    before = _neighbourhood(writer, entries, talk)
     if entries:
         writer.add_claims(entries)
     # A row may come with marks of its own, from an export or from other rules.
-    unsure = {row.key for row in rows if row.record.superseded or following(row)}
-    review(writer, unsure | _affected(before + entries, rows))
+    unsure = {row.key for row in talk if row.record.superseded or _leaders(row)}
+    affected, known = _affected(writer.scope, before, before + entries)
+    review(writer, unsure | affected, known)
 
 
 def delete(writer: Writer, rows: Sequence[Row]) -> None:
     """Remove rows, and restore what they alone superseded."""
-    keys, talk = [row.key for row in rows], _conversation(rows)
-    before = _neighbourhood(writer, writer.claims_of(keys), talk) if talk else []
-    writer.delete(keys)
-    review(writer, _affected(before, talk).difference(keys))
+    keys, talk = {row.key for row in rows}, _conversation(rows)
+    before = _neighbourhood(writer, writer.claims_of(list(keys)), talk) if talk else []
+    writer.delete(list(keys))
+    affected, known = _affected(writer.scope, before, [e for e in before if e.key not in keys])
+    review(writer, affected - keys, known)
 
 
 def following(row: Row) -> list[StoredClaim]:
     return [StoredClaim(followers_slot(id), row.key, None) for id in _leaders(row)]
 
 
-def review(writer: Writer, keys: Collection[int]) -> None:
+def review(writer: Writer, keys: Collection[int], known: Verdicts | None = None) -> None:
     """Work out these memories' marks afresh, then those of the memories that follow them."""
+    known = known or {}
     while keys:
         rows = list(writer.rows(list(keys)).values())
         slots = {entry.slot for entry in writer.claims_of(list(keys)) if entry.body}
-        own: dict[int, list[Supersession]] = {}
-        for facts in by_slot(writer.claims_in(list(slots))).values():
-            for key, mark in _marks(facts):
-                own.setdefault(key, []).append(mark)
+        known |= _verdicts(writer.scope, writer.claims_in(list(slots - known.keys())))
+        own: dict[int, list[Supersession]] = {key: [] for key in keys}
+        for key, span, by, since in chain.from_iterable(known[slot] for slot in slots):
+            if key in own:
+                own[key].append(Supersession(span, by, from_micros(since)))
         leaders = writer.find(CONVERSATION, list({id for row in rows for id in _leaders(row)}))
         changed = [
             replace(row, record=replace(row.record, superseded=marks))
             for row in rows
-            if (marks := _standing(row, own.get(row.key, []), leaders)) != row.record.superseded
+            if (marks := _standing(row, own[row.key], leaders)) != row.record.superseded
         ]
         writer.update(changed)
         followed = [followers_slot(row.record.id) for row in changed]
@@ -81,22 +87,21 @@ def _neighbourhood(
     return writer.claims_in([*slots, *(followers_slot(row.record.id) for row in rows)])
 
 
-def _affected(entries: Sequence[StoredClaim], rows: Sequence[Row]) -> set[int]:
-    """The keys of the memories whose marks depend on whether these rows are there."""
-    keys = {row.key for row in rows}
-    affected = {entry.key for entry in entries if entry.body is None}
-    for facts in by_slot(entries).values():
-        if len(facts) > 1:
-            others = [fact for fact in facts if fact.key not in keys]
-            affected.update(key for key, _ in _marks(facts) ^ _marks(others))
-    return affected
+def _affected(
+    scope: str, before: Sequence[StoredClaim], after: Sequence[StoredClaim]
+) -> tuple[set[int], Verdicts]:
+    """The keys of the memories whose marks may differ, and the verdicts that hold afterwards."""
+    old, new = _verdicts(scope, before), _verdicts(scope, after)
+    keys = {entry.key for entry in after if entry.body is None}
+    for slot in old.keys() | new.keys():
+        keys.update(verdict.key for verdict in old.get(slot, _NONE) ^ new.get(slot, _NONE))
+    return keys, new
 
 
-def _marks(facts: Sequence[Fact]) -> Marks:
+def _verdicts(scope: str, entries: Sequence[StoredClaim]) -> Verdicts:
     return {
-        (fact.key, Supersession(fact.span, by.id, from_micros(max(by.said, fact.said))))
-        for fact, by, settled in clashes(facts)
-        if settled
+        slot: verdicts(scope, slot, bodies) if len(bodies) > 1 else _NONE
+        for slot, bodies in bodies_by_slot(entries).items()
     }
 
 

@@ -1,7 +1,7 @@
 """Who supersedes whom in one slot: a pure function of the slot's facts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
@@ -26,34 +26,47 @@ class Clash(NamedTuple):
     settled: bool = True
 
 
-def clashes(facts: Sequence[Fact]) -> list[Clash]:
-    """Given a slot's facts in order. Each gives way once, to the first later one that denies it."""
-    found: list[Clash] = []
-    # Restatements of a value stand together, so that each is not compared anew.
-    standing: dict[tuple[str, bool], list[Fact]] = {}
-    fallen: dict[tuple[str, ...], Fact] = {}
-    for later in facts:
-        claim = later.claim
+class Timeline:
+    """Takes a slot's facts in order. Each gives way once, to the first later one that denies it."""
+
+    def __init__(self) -> None:
+        # Restatements of a value stand together, so that each is not compared anew.
+        self._standing: dict[tuple[str, bool], list[Fact]] = {}
+        self._fallen: dict[tuple[str, ...], Fact] = {}
+
+    def add(self, later: Fact) -> list[Clash]:
+        value, found = (later.claim.value, later.claim.positive), []
         if later.source != ASSISTANT:
-            recent = list(islice(reversed(standing), _REMEMBERED_VALUES))
-            sole = claim.change and _is_sole_rival(claim, [text for text, holds in recent if holds])
-            for value in recent:
-                if _denies(claim, standing[value][0].claim, closed=claim.exclusive or sole):
-                    new = [clash for fact in standing[value] if (clash := _clash(fact, later))]
-                    gone = {clash.fact[:3] for clash in new if clash.settled}
-                    standing[value] = [fact for fact in standing[value] if fact[:3] not in gone]
-                    if not standing[value]:
-                        del standing[value]
-                        fallen[_meaning(*value)] = later
-                    found += new
-            fallen.pop(_meaning(claim.value, claim.positive), None)
-        elif (by := fallen.get(_meaning(claim.value, claim.positive))) and by.id not in later.kept:
-            found.append(Clash(later, by))
-            continue
-        value = claim.value, claim.positive
-        standing[value] = standing.pop(value, [])
-        standing[value].append(later)
-    return found
+            found = self._challenge(later)
+            self._fallen.pop(_meaning(*value), None)
+        elif (by := self._fallen.get(_meaning(*value))) and by.id not in later.kept:
+            return [Clash(later, by)]  # an assistant repeats what is already stale
+        self._standing[value] = self._standing.pop(value, [])
+        self._standing[value].append(later)
+        return found
+
+    def _challenge(self, later: Fact) -> list[Clash]:
+        claim, standing, found = later.claim, self._standing, []
+        recent = list(islice(reversed(standing), _REMEMBERED_VALUES))
+        values = [text for text, holds in recent if holds]
+        closed = claim.exclusive or (claim.change and _is_sole_rival(claim, values))
+        for value in recent:
+            possible = closed or claim.relative_to or value[1] != claim.positive
+            elsewhere = standing[value][0].key != later.key  # no memory supersedes itself
+            if possible and elsewhere and _denies(claim, standing[value][0].claim, closed=closed):
+                met = [clash for fact in standing[value] if (clash := _clash(fact, later))]
+                gone = {clash.fact[:3] for clash in met if clash.settled}
+                standing[value] = [fact for fact in standing[value] if fact[:3] not in gone]
+                if not standing[value]:
+                    del standing[value]
+                    self._fallen[_meaning(*value)] = later
+                found += met
+        return found
+
+
+def clashes(facts: Iterable[Fact]) -> list[Clash]:
+    timeline = Timeline()
+    return [clash for fact in facts for clash in timeline.add(fact)]
 
 
 def _meaning(value: str, positive: bool) -> tuple[str, ...]:

@@ -53,11 +53,13 @@ def supersession(pool: Pool, logits: Floats) -> Floats:
     adjusted = logits.copy()
     successors = _successors(pool, logits)
     versions: dict[int, list[int]] = {}
+    ends: dict[int, int] = {}
     for place in successors:
-        line = [place]
-        while (later := successors.get(line[-1])) is not None and later not in line:
-            line.append(later)
-        versions.setdefault(line[-1], []).append(place)
+        line, end = {place}, place
+        while end not in ends and (later := successors.get(end)) is not None and later not in line:
+            line.add(end := later)
+        ends |= dict.fromkeys(line, ends.get(end, end))
+        versions.setdefault(ends[place], []).append(place)
     for latest, earlier in versions.items():
         places = [*_in_order(pool, [place for place in earlier if place != latest]), latest]
         wanted = _version_asked_for(pool, places)

@@ -201,6 +201,18 @@ def test_marks_depend_only_on_what_is_stored(memory, seed):
     assert marks(other, kept) == marks(memory, kept)
 
 
+def test_a_long_history_survives_backdating_and_forgetting(memory):
+    def weigh(day):
+        memory.add(f"I weigh {50 + day} kg.", id=str(day), at=datetime(2024, 1, day))
+
+    for day in (*range(1, 10), *range(11, 26), 10):
+        weigh(day)
+    memory.forget("20")
+    weigh(26)
+    days = [str(day) for day in range(1, 27) if day != 20]
+    assert [memory.get(day).superseded_by for day in days] == [*days[1:], None]
+
+
 def test_marks_rulings_and_callers_claims_outlast_a_rebuild(memory):
     _, items = history(0)
     items.append({"id": "given", "text": "Köln!", "claims": [Claim("I", "home", "Köln")]})
