@@ -42,6 +42,12 @@ class IndexCache:
             yield writer, index
             self._keep(scope, index)
 
+    @contextmanager
+    def last_seen(self, scope: str) -> Iterator[ScopeIndex | None]:
+        """The index as it was left, without asking storage. Good for a guess, and no more."""
+        with forks.postponed(), self._lock_of(scope):
+            yield self._idle.get(scope, (None, 0))[0]
+
     def drop(self, scope: str) -> None:
         with self._lock_of(scope):
             self._take(scope)
