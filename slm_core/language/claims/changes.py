@@ -28,6 +28,8 @@ def changes(s: Statement) -> Iterator[Claim]:
     if not s.positive:
         return iter(())
     s = replace(s, change=True)
+    if (s.verb, phrases.first_word(s.rest)) == ("end", "up") and s.rest[2:]:
+        s = replace(s, verb=lemma(s.rest[1].word) or "", rest=s.rest[2:])
     if s.verb in lexicon.ENDING:
         return _endings(s)
     return _alterations(s) if s.verb in lexicon.ALTERING else _beginnings(s)
@@ -99,6 +101,8 @@ def _beginnings(s: Statement) -> Iterator[Claim]:
         yield from habits(replace(activity, change=False))
     elif phrases.head(gained) in _POSTS and s.verb in ("start", "get", "take", "land", "accept"):
         yield from frames.employer(s, beyond[phrases.position(beyond, ("at",)) or 0 :])
+    elif s.verb == "start" and phrases.first_word(s.rest) == "at":
+        yield from frames.employer(s, s.rest)
     elif s.verb == "join" and (phrases.first_word(beyond) == "as" or s.subject != Thing("I")):
         if phrases.is_name(gained):
             yield claim(s, EMPLOYER, gained)

@@ -9,6 +9,7 @@ from slm_core.language.claims.clauses import Tokens
 from slm_core.language.claims.grammar import Statement
 
 _LONGEST_VALUE = 12
+_SHORT_PLACES = frozenset({"nyc", "la", "sf", "dc", "uk", "us", "usa", "uae", "nz"})
 
 
 def claim(s: Statement, attribute: str, value: Tokens | str, **fields: Any) -> Claim:
@@ -27,7 +28,7 @@ def one_of_many(s: Statement, attribute: str, value: Tokens, **fields: Any) -> I
     if attribute == "like" and topic.endswith("ing"):
         topic += " activity"  # or "fishing" would be filed with "fish"
     if topic and topic.lower() not in lexicon.VAGUE:
-        yield claim(s, attribute, value, topic=topic, exclusive=False, change=False, **fields)
+        yield claim(s, attribute, value, topic=topic, change=False, **{"exclusive": False} | fields)
 
 
 def tie(s: Statement, value: Tokens, **fields: Any) -> Iterator[Claim]:
@@ -35,6 +36,8 @@ def tie(s: Statement, value: Tokens, **fields: Any) -> Iterator[Claim]:
     value = phrases.without_preposition(value)
     if not fields.get("positive", s.positive):
         value = phrases.noun_phrase(value)
+    elif s.verb in ("use", "run", "upgrade") and len(value) == 2 and value[0].named:
+        fields["exclusive"] = value[1].word[0].isdigit()  # one version replaces another
     return one_of_many(s, "", value, **fields)
 
 
@@ -63,10 +66,10 @@ def home(s: Statement, tokens: Tokens) -> Iterator[Claim]:
 
 
 def _is_product(name: Tokens) -> bool:
-    """As "Slack", "GitHub" and "Pixel 9" are."""
+    """As "Slack", "GitHub", "AWS" and "Pixel 9" are."""
     first = name[0].text
-    camel_case = first.isalpha() and not (first[1:].islower() or first.isupper())
-    return camel_case or name[0].word in lexicon.PRODUCTS or name[-1].word[-1].isdigit()
+    coined = first.isalpha() and not first[1:].islower() and first.lower() not in _SHORT_PLACES
+    return coined or name[0].word in lexicon.PRODUCTS or name[-1].word[-1].isdigit()
 
 
 def placement(s: Statement) -> Iterator[Claim]:

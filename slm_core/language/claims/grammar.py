@@ -65,7 +65,10 @@ class Statement:
 
 def statements(text: str, span: Span, *, mirrored: bool = False) -> Iterator[Statement]:
     """What this part of the text asserts. If `mirrored`, its "you" is read as "I"."""
-    caseless = text[span[0] + 1 : span[1]].replace("I", "i").islower()
+    typed = text[slice(*span)].rstrip()
+    caseless = typed[1:].replace("I", "i").islower() and not (
+        typed[0].isupper() and typed[-1] == "."
+    )
     subject: Thing | None = None
     mentioned: Thing | None = None  # whom "he", "she" or "who" would mean
     for clause, opener in asserted_clauses(text, span):
@@ -114,8 +117,9 @@ def _subject(
         return SOMEONE if first == "they" else thing(tokens[:verb])
     if opener in ("and", "but"):
         return previous
-    # "Moved to Porto last week!"
-    return Thing("I") if _is_command(tokens) or (opener in ".;" and _is_past(first)) else None
+    # "Moved to Porto last week!" and, as a note of its own, "Lives in Porto".
+    implied = (opener in ".;" and _is_past(first)) or _is_note(tokens[0])
+    return Thing("I") if implied or _is_command(tokens) else None
 
 
 def thing(tokens: Tokens) -> Thing | None:
@@ -160,6 +164,10 @@ def _is_past(word: str) -> bool:
     return word in lexicon.IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))
 
 
+def _is_note(first: Token) -> bool:
+    return first.start == 0 and first.word.endswith("s") and first.word not in ("is", "was", "does")
+
+
 def _is_participle(token: Token) -> bool:
     return not token.named and (
         _is_past(token.word) or token.word in ("been", "read", "set", "run")
@@ -181,7 +189,11 @@ def _starts_with_verb(tokens: Tokens) -> bool:
     if (
         lemma(first.word) is None
         or first.word.endswith("ing")
-        or (first.named and not _is_past(first.word))
+        or (
+            first.named
+            and not _is_past(first.word)
+            and not (_is_note(first) and tokens[1].word in lexicon.FUNCTION_WORDS)
+        )
     ):
         return False
     return position(tokens, lexicon.COPULAS) is None
@@ -190,6 +202,7 @@ def _starts_with_verb(tokens: Tokens) -> bool:
 def _predicate(tokens: Tokens) -> tuple[str, str, Form, Tokens] | None:
     """The main verb, its form and what follows it, unless it is about the future or the past."""
     form: Form = "present"
+    tokens = [token for i, token in enumerate(tokens) if not _is_adverb(token, tokens[i + 1 :])]
     while tokens:
         word = "is" if tokens[0].word == "'s" else tokens[0].word
         if word in lexicon.MODALS or word in ("did", "had"):
@@ -207,6 +220,18 @@ def _predicate(tokens: Tokens) -> tuple[str, str, Form, Tokens] | None:
             return verb, word, "past" if form == "present" and _is_past(word) else form, tokens[1:]
         form, tokens = later, tokens[1:]
     return None
+
+
+def _is_adverb(token: Token, rest: Tokens) -> bool:
+    """As in "we both love" and "have happily moved"."""
+    manner = token.word.endswith("ly") or token.word in ("both", "all", "first")
+    if not manner or token.named or not rest:
+        return False
+    return (
+        rest[0].word in lexicon.VERBS
+        or rest[0].word in lexicon.AUXILIARIES
+        or _is_participle(rest[0])
+    )
 
 
 def _auxiliary(word: str, rest: Tokens, form: Form) -> Form | None:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from slm_core.language.claims import frames, lexicon, phrases
 from slm_core.language.claims.claim import OCCUPATION, Claim
 from slm_core.language.claims.frames import claim
-from slm_core.language.claims.grammar import Statement
+from slm_core.language.claims.grammar import Statement, Thing
 from slm_core.language.claims.states import identities
 from slm_core.language.claims.values import read_value
+
+_MEASURING = {"weigh": "weight", "earn": "salary", "cost": ""}
 
 
 def habits(s: Statement) -> Iterator[Claim]:
@@ -23,12 +25,15 @@ def _known_frames(s: Statement) -> Iterator[Claim]:
     elif verb in ("live", "reside", "base"):
         yield from frames.home(s, phrases.after(rest, "in", "at"))
     elif verb in ("work", "employ"):
-        if phrases.first_word(rest) == "as":
+        if [token.word for token in rest[:2]] in (["as", "a"], ["as", "an"]):
             yield claim(s, OCCUPATION, phrases.noun_phrase(rest[1:]))
         yield from frames.employer(s, rest[phrases.position(rest, ("at", "for", "by")) or 0 :])
     elif verb in lexicon.LIKING or (verb in lexicon.DISLIKING and s.positive):
         likes = s.positive and verb in lexicon.LIKING
         yield from frames.one_of_many(s, "like", rest, positive=likes)
+    elif verb in _MEASURING and phrases.starts_with_measure(rest) and s.form == "present":
+        noun = _MEASURING[verb]
+        yield from identities(s, Thing(s.subject.entity, noun) if noun else s.subject, rest)
     elif verb in ("schedule", "set") and s.form == "passive":
         yield from identities(s, s.subject, rest[1:])
 
@@ -61,6 +66,8 @@ def _measurements(s: Statement) -> Iterator[Claim]:
     occasion = s.verb == "have" or phrases.first_word(s.rest) in ("a", "an")
     single = counted or not (occasion or (s.subject.is_person and "time" not in value.measures))
     topic = phrases.head(s.rest) if s.verb in lexicon.ACCUMULATING and value.terms else ""
+    if topic.removesuffix("s") in lexicon.DISCOURSE:
+        return
     yield claim(s, s.verb, s.rest, topic=topic, exclusive=single)
     if s.verb in lexicon.HOLDING and s.positive and s.form != "perfect":
         yield from frames.tie(s, s.rest)
@@ -70,6 +77,8 @@ def _doings(s: Statement) -> Iterator[Claim]:
     """Any other verb has several values, unless news of a change replaces the only one."""
     phrase = phrases.noun_phrase(s.rest)
     beyond = s.rest[len(phrase) :]
+    if not s.subject.owner and s.verb not in lexicon.HOLDING:
+        return
     if (s.verb in lexicon.ACCUMULATING and phrase) or s.verb == "can":
         yield from frames.one_of_many(s, s.verb, s.rest)
     elif phrases.first_word(phrase) in lexicon.MY and beyond:
@@ -78,7 +87,8 @@ def _doings(s: Statement) -> Iterator[Claim]:
     elif s.rest or s.verb in lexicon.HOLDING - lexicon.ACCUMULATING:
         # "I use Rust for games" says nothing about work, nor "I work with Ann" about where.
         topic = phrases.head(beyond) if phrase else phrases.first_word(beyond)
+        topic = topic if topic.islower() and topic != "about" else ""
         single = s.verb == "drive" and phrases.is_name(s.rest)
-        yield claim(s, s.verb, s.rest, topic=topic if topic.islower() else "", exclusive=single)
+        yield claim(s, s.verb, s.rest, topic=topic, exclusive=single)
     if s.verb in lexicon.HOLDING and (s.positive or (s.change and s.verb in ("own", "use"))):
         yield from frames.tie(s, s.rest)

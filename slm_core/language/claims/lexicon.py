@@ -21,7 +21,7 @@ PREPOSITIONS = _set(
     around between without like than per via until till since within across against"""
 )
 COPULAS = _set("am is are was were")
-MODALS = _set("will would could should might may must shall gonna wanna")
+MODALS = _set("will would could should might may must shall gonna wanna gotta")
 AUXILIARIES = COPULAS | MODALS | _set("have has had do does did can")
 QUESTION_WORDS = _set("what where when who whom whose which why how")
 CONJUNCTIONS = _set("and but so because since although though while whereas or plus cause")
@@ -116,8 +116,8 @@ FUNCTIONAL = _set(
 # "The answer is 4" is about whatever was last discussed.
 DISCOURSE = _set(
     """answer question problem issue point thing reason result idea plan goal key trick truth fact
-    catch clue difference part one rest total sum output error example step option way priority
-    focus concern guess advice hope dream other first second last next"""
+    favorite favourite catch clue difference part one rest total sum output error example step
+    option way priority focus concern guess advice hope dream other first second last next"""
 )
 JOBS = _set(
     """nurse doctor physician surgeon dentist pharmacist therapist vet teacher professor lecturer
@@ -139,6 +139,11 @@ MARITAL = _set("single married engaged divorced separated widowed")
 DIETS = _set("vegetarian vegan pescatarian pescetarian omnivore")
 COLOURS = _set(
     "black white grey gray red orange yellow green blue purple pink brown silver gold blonde"
+)
+NATIONALITIES = _set(
+    """american canadian mexican brazilian british english irish scottish welsh french german dutch
+    italian spanish portuguese swedish polish russian ukrainian greek turkish indian chinese
+    japanese korean australian nigerian african asian european jewish muslim christian catholic"""
 )
 DEGREES = _set("so very pretty quite super kinda rather fairly extremely way such bit little")
 MOODS = _set(

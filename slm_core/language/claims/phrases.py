@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from slm_core.language.claims import lexicon
 from slm_core.language.claims.clauses import Tokens
-from slm_core.language.claims.values import read_value
+from slm_core.language.claims.values import NUMBER, read_value
 from slm_core.language.dates.phrases import MONTHS, WEEKDAYS
 
 _CALENDAR = frozenset(f"{MONTHS} {WEEKDAYS}".split())
 _POINTERS = frozenset({"last", "this", "next"})
 _PHRASE_ENDS = _POINTERS | lexicon.PASSING | {"every", "each", "a", "an"}
-_EVERYWHERE = lexicon.TIMES | {"home", "school", "work", "town", "bed", "myself"}
+_EVERYWHERE = lexicon.TIMES | {"home", "school", "work", "town", "bed", "myself", "free", "hours"}
 
 
 def text_of(tokens: Tokens) -> str:
@@ -107,7 +107,7 @@ def starts_with_measure(tokens: Tokens) -> bool:
 def is_age(tokens: Tokens) -> bool:
     first, unit = first_word(tokens), [token.word for token in tokens[1:]]
     if not unit:
-        return first.isdigit() and len(first) < 3
+        return len(first) < 3 if first.isdigit() else first != "one" and first in NUMBER.split("|")
     return unit in (["years", "old"], ["yo"]) and is_measured(tokens[:1])
 
 

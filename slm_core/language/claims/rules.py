@@ -11,9 +11,9 @@ from slm_core.language.claims.claim import Claim
 from slm_core.language.claims.frames import one_of_many
 from slm_core.language.claims.grammar import SOMEONE, Statement, Thing, statements
 from slm_core.language.claims.habits import habits
-from slm_core.language.claims.phrases import is_passing
+from slm_core.language.claims.phrases import first_word, is_passing
 from slm_core.language.claims.relative import relative_claim
-from slm_core.language.claims.states import identities, qualities
+from slm_core.language.claims.states import identities, qualities, role
 from slm_core.language.dates import find_periods
 from slm_core.records import ASSISTANT
 
@@ -42,7 +42,10 @@ def _echoes(text: str) -> Iterator[Claim]:
     for sentence in _SENTENCE.finditer(text):
         if _ADDRESSED.search(sentence[0]):
             for statement in statements(text, sentence.span(), mirrored=True):
-                if statement.subject.entity.partition(" ")[0] in ("I", "my"):
+                if (
+                    statement.subject.entity.partition(" ")[0] in ("I", "my")
+                    and statement.verb != "can"
+                ):
                     yield from _claims(statement)
 
 
@@ -83,4 +86,8 @@ def _frame(s: Statement) -> Iterator[Claim]:
         return iter(())
     if s.verb != "be":
         return habits(s)
-    return qualities(s) if s.subject.is_person else identities(s, s.subject, s.rest)
+    if s.subject.is_person:
+        return qualities(s)
+    if not s.subject.owner and first_word(s.rest) in lexicon.MY:
+        return role(s)
+    return identities(s, s.subject, s.rest)

@@ -7,7 +7,7 @@ from slm_core.language.claims import frames, lexicon, phrases
 from slm_core.language.claims.claim import AGE, EMPLOYER, HOME, OCCUPATION, Claim
 from slm_core.language.claims.clauses import Token, Tokens
 from slm_core.language.claims.frames import claim
-from slm_core.language.claims.grammar import Statement, Thing, thing
+from slm_core.language.claims.grammar import SOMEONE, Statement, Thing, thing
 from slm_core.language.claims.values import read_value
 
 
@@ -35,28 +35,29 @@ def qualities(s: Statement) -> Iterator[Claim]:
         place = phrases.noun_phrase(beyond[1:])
         yield claim(s, HOME if noun == "resident" else "citizenship", place)
     elif word in ("the", *lexicon.MY) and not is_speaker and not s.subject.noun:
-        yield from _role(s)
+        yield from role(s)
     elif phrases.is_measured(s.rest):
         if word in ("in", "on", "at") or not is_speaker:
             yield claim(s, "is", s.rest)
     elif s.subject.noun and not beyond and phrases.is_name(phrase):
         yield from identities(s, s.subject, s.rest)
-    elif phrase and s.form == "present" and not phrases.is_description(phrases.bare(s.rest)):
+    elif phrase and s.form == "present" and not phrases.is_description(s.rest):
         yield from frames.one_of_many(s, "is", s.rest)
 
 
-def _role(s: Statement) -> Iterator[Claim]:
+def role(s: Statement) -> Iterator[Claim]:
     """ "Tom is my manager" says that my manager is Tom."""
-    role, name = thing(s.rest), s.subject.owner
+    held, name = thing(s.rest), s.subject.noun or s.subject.owner
     is_new = phrases.first_word(s.rest[1:]) == "new"
-    if role and (is_new or not phrases.is_description(s.rest[1:])):
-        value = [Token(name.lower(), name, *s.span, named=True)]
-        yield from identities(replace(s, change=s.change or is_new), role, value)
+    if held and s.subject != SOMEONE and (is_new or not phrases.is_description(s.rest[1:])):
+        value = [Token(name.lower(), name, *s.span, named=not s.subject.noun)]
+        yield from identities(replace(s, change=s.change or is_new), held, value)
 
 
 def identities(s: Statement, subject: Thing, rest: Tokens) -> Iterator[Claim]:
     """Of a thing. It has one value if that is a measure or a name and the thing is well defined."""
     words = subject.noun.lower().split()
+    rest = rest[1:] if phrases.first_word(rest) == "due" else rest
     phrase, word = phrases.noun_phrase(rest), phrases.first_word(rest)
     if not rest or not words or subject.head in lexicon.ONE_OF_SEVERAL:
         return
@@ -68,6 +69,9 @@ def identities(s: Statement, subject: Thing, rest: Tokens) -> Iterator[Claim]:
         value, single = rest, defined or bool(timed)
     elif subject.head in lexicon.DISCOURSE and not phrases.is_identifier(phrase):
         return
+    elif word == "in" and subject.head == "home":
+        yield from frames.home(replace(s, subject=Thing(subject.owner or "I")), rest[1:])
+        return
     elif word in ("in", "at"):
         subject, noun, value = Thing(subject.entity), "location", phrases.noun_phrase(rest[1:])
         single = defined and phrases.is_name(value)
@@ -77,9 +81,11 @@ def identities(s: Statement, subject: Thing, rest: Tokens) -> Iterator[Claim]:
         return
     elif lexicon.FUNCTIONAL.intersection((words[0], words[-1])):
         single = not phrases.is_plural(subject.head)
+    elif word in lexicon.NATIONALITIES and len(phrase) == 1 and subject.head != "language":
+        noun, single = f"{noun} origin", False
     elif phrases.is_name(phrase, s.caseless and bool(subject.owner)):
         single = defined and not phrases.is_plural(subject.head)
-    elif len(rest) > 3:
+    elif len(rest) > 3 or not defined:
         return
     elif subject.owner not in ("", "I") and not subject.owner.islower():
         single = word not in lexicon.ARTICLES and not phrases.is_plural(subject.head)

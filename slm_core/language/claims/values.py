@@ -58,9 +58,8 @@ class Value:
             apart = mine ^ theirs if "amount" in self.measures else mine - theirs
             alike = nested and (change or apart <= PERIODS)
             return alike and self._measures_differ(earlier, change)
-        if nested or _abbreviates(self.terms, earlier.terms):
-            return False
-        return not _abbreviates(earlier.terms, self.terms)
+        orders = (self.terms, earlier.terms), (earlier.terms, self.terms)
+        return not (nested or any(_abbreviates(*order) for order in orders))
 
     def _measures_differ(self, other: "Value", change: bool) -> bool:
         if shared := self.measures.keys() & other.measures.keys():
@@ -163,7 +162,8 @@ def _measures() -> list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], It
         ),
         "rank": (rf"(\d{{1,3}})(?:st|nd|rd|th)|({_RANKS.replace(' ', '|')})", _rank),
         "amount": (
-            rf"[$€£¥]?(?P<low>{NUMBER}|once|twice){upto}(?: ?(?P<scale>{'|'.join(_SCALES)}))?"
+            rf"[$€£¥]?(?!one of|one$)(?P<low>{NUMBER}|once(?= \w)|twice){upto}"
+            rf"(?: ?(?P<scale>{'|'.join(_SCALES)}))?"
             r"(?: (?:times?|dollars|euros?|bucks|usd|eur))?",
             _amount,
         ),
@@ -181,6 +181,9 @@ def _overlap(these: list[Range], those: list[Range]) -> bool:
 
 
 def _abbreviates(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
+    """As "NYC" does "New York", and "Python 3" does "Python 3.12"."""
+    if " ".join(long).startswith(" ".join(short) + "."):
+        return True
     initials = "".join(term[0] for term in long)
     letters = short[0].replace(".", "") if len(short) == 1 else ""
     return (
