@@ -28,12 +28,14 @@ ASKED_BY = {
 
 
 def as_subjects(names: Iterable[str]) -> Ints:
-    return (hashes(names) & (2**_NAME_BITS - 1)) * 2
+    subjects: Ints = (hashes(names) & (2**_NAME_BITS - 1)) * 2
+    return subjects
 
 
 def is_link(entries: Ints) -> Mask:
     """Tells links from the full hashes of names, which are almost never so small."""
-    return entries >> (_NAME_BITS + 1) == 0
+    small: Mask = entries >> (_NAME_BITS + 1) == 0
+    return small
 
 
 def packed_links(claims: Sequence[Claim], passages: Sequence[Span]) -> list[bytes]:

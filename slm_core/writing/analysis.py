@@ -12,7 +12,7 @@ from slm_core.geometry.vectors import quantise
 from slm_core.language.claims import Claim
 from slm_core.language.cues import packed_cues
 from slm_core.language.dates import find_periods
-from slm_core.language.entities import entities, introductions
+from slm_core.language.entities import entities, name_roles
 from slm_core.language.passages import encodable, split
 from slm_core.language.terms import packed_hashes, terms
 from slm_core.models.embedder import Encoder, Encoding
@@ -34,7 +34,7 @@ def derive(engine: Engine, rows: Sequence[Row]) -> list[Analysis]:
 
 
 def analyse(
-    encoder: Encoder, records: Sequence[Record], claims: Sequence[Sequence[Claim]] = ()
+    encoder: Encoder, records: Sequence[Record], claims: Sequence[Sequence[Claim]]
 ) -> list[Analysis]:
     spans = [
         split(encodable(record.text), encoder.token_spans) if record.searchable else []
@@ -44,7 +44,7 @@ def analyse(
     texts = [encodable(record.attributed(span)) for record, span in pieces]
     encodings = iter(encoder.encode_passages(texts) if texts else ())
     analyses = []
-    for record, own, said in zip(records, spans, claims or [()] * len(records), strict=True):
+    for record, own, said in zip(records, spans, claims, strict=True):
         analysis, links = Analysis([], [], said), packed_links(said, own)
         for number, (span, encoding) in enumerate(zip(own, encodings, strict=False)):
             analysis.passages.append(_passage(record, number, span, encoding, links[number]))
@@ -65,7 +65,7 @@ def _passage(record: Record, number: int, span: Span, encoding: Encoding, links:
         number=number,
         cues=packed_cues(text, span, plan="plan" in record.tags),
         terms=packed_hashes(terms(f"{name} {text}")),
-        entities=packed_hashes(entities(text) + introductions(text)) + links,
+        entities=packed_hashes(entities(text) + name_roles(text)) + links,
         periods=np.array(periods, "<i8").tobytes(),
         vector=quantise(encoding.vector),
     )

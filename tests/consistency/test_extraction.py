@@ -93,7 +93,22 @@ def test_a_malformed_claim_is_refused(fields):
 VOCABULARY = [
     *sorted(lexicon.PRONOUNS | lexicon.DETERMINERS | lexicon.PREPOSITIONS | lexicon.AUXILIARIES),
     *["moved", "quit", "sold", "live", "work", "call", "me", "renamed", "started", "smoking", "no"],
-    *["Tom", "Tom's", "I'm", "don't", "and", ",", ".", "?", '"x"', '" "', "3", "9:30", "May 4"],
+    *[
+        "Tom",
+        "Tom's",
+        "I'm",
+        "don't",
+        "and",
+        ",",
+        ".",
+        "?",
+        '"x"',
+        '" "',
+        '"\ud800"',
+        "3",
+        "9:30",
+        "May 4",
+    ],
     *["older", "years", "ago", "now", "sister", "name", "new", "job", "\0", "\ud800", "²", "İ's"],
 ]
 

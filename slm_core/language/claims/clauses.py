@@ -10,7 +10,7 @@ from slm_core.records import Span
 
 _TOKEN = re.compile(
     r"""```.*?(?:```|\Z)
-    | (?P<quoted>["“`][^"“”`\n]{1,300}["”`])
+    | (?P<quoted>["“`][^\s"“”`][^"“”`\n]{0,300}["”`])
     | (?:[A-Z]\.){2,6} | (?<=\ )[A-HJ-Z]\.(?=\ [A-Z][a-z]) | (?:Dr|Mr|Mrs|Ms|Prof|St|Jr|Inc)\.
     | [$€£¥#+]?\w+(?:(?:[-.:/@'’+]|(?<=\d),(?=\d{3}))\w+)*[%+#]{0,2}
     | [^\s*_'’]| \n""",
@@ -97,7 +97,9 @@ def lemma(word: str) -> str | None:
     """The base form, if the word is a form of a verb that the rules know."""
     if word in lexicon.IRREGULAR_PAST:
         return lexicon.IRREGULAR_PAST[word]
-    return "have" if word == "has" else _LEMMAS.get((word_terms(word) or (word,))[0])
+    if word == "has":
+        return "have"
+    return _LEMMAS.get((word_terms(word) or (word,))[0]) if word.isalpha() else None
 
 
 def find_verb(tokens: Tokens) -> int | None:

@@ -14,8 +14,8 @@ _SHORT_PLACES = frozenset({"nyc", "la", "sf", "dc", "uk", "us", "usa", "uae", "n
 
 def claim(s: Statement, attribute: str, value: Tokens | str, **fields: Any) -> Claim:
     """A claim with the statement's subject, polarity and span, unless `fields` say otherwise."""
-    usual = {"entity": s.subject.entity, "positive": s.positive, "change": s.change, "span": s.span}
-    fields = usual | fields
+    fields = {"entity": s.subject.entity, "span": s.span, **fields}
+    fields = {"positive": s.positive, "change": s.change, **fields}
     if s.additive:
         fields |= {"exclusive": False, "change": False}
     text = value if isinstance(value, str) else phrases.text_of(value[:_LONGEST_VALUE])
