@@ -8,13 +8,12 @@ from typing import Annotated, Any, NotRequired, TypedDict
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
 from langchain.agents.middleware.types import ExtendedModelResponse, PrivateStateAttr
-from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from slm_core import RELEVANT
-from slm_core.chat import Exchange, Location, Source, UserId
+from slm_core.chat import SEARCH_TOOL, Exchange, Location, Source, UserId
 from slm_langchain.identity import scope_of_run
 from slm_langchain.messages import last_reply, text_of, unanswered, with_block
 from slm_langchain.tools import tools_on
@@ -108,7 +107,7 @@ class SLMMiddleware(AgentMiddleware[MemoryState, Any, Any]):
             exchange = begun[0] if begun else self._exchange(scope, runtime, messages[: replies[0]])
             exchange.answer(
                 (text_of(messages[at]) for at in replies),
-                (text_of(tool) for tool in messages[replies[0] :] if isinstance(tool, ToolMessage)),
+                (text_of(tool) for tool in messages[replies[0] :] if tool.name == SEARCH_TOOL),
             )
 
     async def aafter_agent(self, state: MemoryState, runtime: Runtime[Any]) -> None:

@@ -8,6 +8,7 @@ from slm_core.chat import most_tokens
 
 _REPLYING = (MessageRole.ASSISTANT, MessageRole.CHATBOT, MessageRole.MODEL)
 _TOKENS_OF_OTHER_BLOCK = 256
+_ANSWER = "\nAnswer: "
 
 
 def text_of(message: ChatMessage) -> str:
@@ -33,10 +34,14 @@ def reply_of(message: ChatMessage) -> str:
     text = text_of(message)
     if not ends_turn(message) or "tool_call_id" in message.additional_kwargs:
         return ""
-    if not (text.startswith("Thought: ") and "\nAnswer: " in text):
+    if not (text.startswith("Thought: ") and _ANSWER in text):
         return text
-    answer = text.rpartition("\nThought: ")[2].partition("\nAnswer: ")[2]
-    return "" if f"\nObservation: {answer}\nThought: {answer}" in text else answer
+    earlier, _, last_step = text.rpartition("\nThought: ")
+    # A tool that returns directly has its output repeated as the thought and as the answer.
+    output = last_step[: (len(last_step) - len(_ANSWER)) // 2]
+    if last_step == output + _ANSWER + output and earlier.endswith(f"Observation: {output}"):
+        return ""
+    return last_step.partition(_ANSWER)[2]
 
 
 def last_reply(messages: Sequence[ChatMessage]) -> str | None:

@@ -26,7 +26,6 @@ class SLMRetriever(BaseRetriever):
         scope: UserId | None = None,
         similarity_top_k: int = 4,
         filters: MetadataFilters | None = None,
-        where: Mapping[Any, Any] | None = None,
         collections: Iterable[str] | None = None,
         callback_manager: CallbackManager | None = None,
         **options: Any,
@@ -34,8 +33,8 @@ class SLMRetriever(BaseRetriever):
         super().__init__(callback_manager)
         self.similarity_top_k = similarity_top_k
         self._source = Source(memory, scope)
-        self._options = {"where": as_where(filters, where=where), "collections": collections}
-        self._options |= options
+        self._filters = filters
+        self._options = {"collections": collections} | options
 
     def retrieve(self, str_or_query_bundle: QueryType, **options: Any) -> list[NodeWithScore]:
         """`scope` and the options of `Memory.recall` hold for this call alone."""
@@ -54,6 +53,7 @@ class SLMRetriever(BaseRetriever):
         options: dict[str, Any] = {"k": self.similarity_top_k} | self._options
         memory = self._source.open(options.pop("scope", None))
         options["collections"] = chat.searched_collections(memory, options["collections"])
+        options["where"] = as_where(self._filters, where=options.get("where"))
         found: dict[str, NodeWithScore] = {}
         for hit in memory.recall(query_bundle.query_str, **options):
             node = as_node(hit)

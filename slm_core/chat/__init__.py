@@ -11,7 +11,7 @@ from slm_core.chat.documents import (
 )
 from slm_core.chat.exchange import Exchange
 from slm_core.chat.source import RESERVED_SCOPES, Location, Source, UserId
-from slm_core.chat.tools import TOOLS, Tool
+from slm_core.chat.tools import SEARCH_TOOL, TOOLS, Tool
 from slm_core.records import ASSISTANT, USER
 from slm_core.settings import MAX_K, MAX_TEXT
 
@@ -20,6 +20,7 @@ __all__ = [
     "MAX_K",
     "MAX_TEXT",
     "RESERVED_SCOPES",
+    "SEARCH_TOOL",
     "TOOLS",
     "USER",
     "Exchange",

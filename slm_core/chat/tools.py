@@ -12,6 +12,8 @@ from slm_core.errors import InputError
 from slm_core.memory import Memory
 from slm_core.settings import RELEVANT
 
+SEARCH_TOOL = "search_memory"
+
 _FOUND = 10
 _FOUND_TOKENS = 2_000
 _MIN_SCORE = RELEVANT / 2  # the model asked, and can judge a doubtful hit for itself
@@ -80,7 +82,7 @@ TOOLS = (
         _remember,
     ),
     Tool(
-        "search_memory",
+        SEARCH_TOOL,
         "Search what was said and saved in earlier conversations. Gives dated memories with ids.",
         "query",
         str,
