@@ -5,18 +5,19 @@ An entry is a name's shortened hash, doubled, plus 0 for a claim's subject or 1 
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from slm_core.language.claims import Claim
 from slm_core.language.claims.claim import AGE, EMPLOYER, HOME, OCCUPATION
 from slm_core.language.entities import entities
-from slm_core.language.terms import fold, hashes
+from slm_core.language.terms import STOP_WORDS, fold, hashes
 from slm_core.records import USER, Ints, Mask, Span
 
 _NAME_BITS = 44
 _LONGEST_NAME = 3
+_WORD = re.compile(r"\w[\w-]*")
 
 ASKED_BY = {
     HOME: re.compile(r"\b(?:where|city|town|country)\b.{0,60}\b(?:liv(?:e|ing)|based|reside)\b"),
@@ -48,6 +49,14 @@ def packed_links(claims: Sequence[Claim], passages: Sequence[Span]) -> list[byte
             values = _names(claim.value) if claim.exclusive else entities(claim.value)
             own.update(as_subjects(_subjects(claim)).tolist(), (as_subjects(values) + 1).tolist())
     return [np.array(sorted(own), "<i8").tobytes() for own in links]
+
+
+def short_phrases(plain: str) -> Iterator[str]:
+    """The runs of a folded query's words that may name something without capitals."""
+    run: list[str] = []
+    for word in _WORD.findall(plain):
+        run = [] if word in STOP_WORDS else [*run, word][-_LONGEST_NAME:]
+        yield from (" ".join(run[start:]) for start in range(len(run)))
 
 
 def _subjects(claim: Claim) -> list[str]:

@@ -7,9 +7,8 @@ from math import log
 
 import numpy as np
 
-from slm_core.consistency.links import ASKED_BY, as_subjects, is_link
+from slm_core.consistency.links import ASKED_BY, as_subjects, is_link, short_phrases
 from slm_core.index.arrays import best
-from slm_core.language.entities import possible_entities
 from slm_core.language.terms import fold
 from slm_core.records import USER, Floats, Ints
 from slm_core.retrieval.pool import Pool
@@ -34,19 +33,22 @@ def add_bridges(pool: Pool) -> None:
     """Adds the facts about the query's entities, where those lead, and what joins the entities."""
     search, query = pool.search, pool.search.query
     plain = fold(query.text[:_READ])
-    mentioned = [*query.entities, *possible_entities(plain)]
+    mentioned = list(dict.fromkeys([*query.entities, *short_phrases(plain)]))
     owners = [USER, *mentioned] if _SELF.search(plain) else mentioned
     asked = [attribute for attribute, wording in ASKED_BY.items() if wording.search(plain)]
     slots = [f"{owner}/{attribute}" for attribute in asked for owner in owners]
     names = as_subjects(slots + mentioned)
     which, rows = _holders(search, np.concatenate([names, names + 1]))
-    if not len(rows):
+    # The channels already choose among the many facts about a hub.
+    telling = (np.bincount(which)[which] <= _HUB) | (which < len(slots))
+    if not telling.any():
         return
-    roles = np.unique(rows[which < len(names)]), np.unique(rows[which >= len(names)])
-    frontier = np.concatenate([own[best(search.meaning[own], _WIDTH)] for own in roles])
-    answers = np.unique(rows[which < len(slots)])
-    pool.answers = answers[best(search.meaning[answers], _WIDTH)].tolist()
-    frontier = np.concatenate([np.array(pool.answers, np.intp), frontier])
+    answers, subjects, values = (
+        _likeliest(search, rows[telling & role])
+        for role in (which < len(slots), which < len(names), which >= len(names))
+    )
+    pool.answers = answers
+    frontier = np.array([*answers, *subjects, *values], np.intp)
     pool.add(frontier, "profile")
     _follow(pool, frontier, set(names.tolist()))
     if len(query.entities) > 1 and (tree := _steiner_tree(search)):
@@ -99,6 +101,10 @@ def _follow(pool: Pool, frontier: Ints, visited: set[int]) -> None:
                     found.append(row)
         frontier = np.array(found, np.intp)
         pool.add(frontier, "bridge")
+
+
+def _likeliest(search: Search, rows: Ints) -> list[int]:
+    return sorted(set(rows.tolist()), key=lambda row: (-search.meaning[row], -row))[:_WIDTH]
 
 
 def _matched(search: Search, row: int) -> set[int]:
