@@ -22,7 +22,7 @@ class _Gate:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._inside: Counter[int] = Counter()
-        self._forks = 0
+        self._forking: set[int] = set()
         self._listeners: dict[Moment, WeakKeyDictionary[object, Callable[[Any], None]]] = {
             "before": WeakKeyDictionary(),
             "in child": WeakKeyDictionary(),
@@ -33,7 +33,8 @@ class _Gate:
         """Other threads' forks wait until this block ends. Blocks may nest."""
         thread = threading.get_ident()
         with self._changed:
-            while self._forks and thread not in self._inside:
+            # A finalizer may get here on the very thread that is forking.
+            while self._forking and thread not in self._inside and thread not in self._forking:
                 self._changed.wait()
             self._inside[thread] += 1
         try:
@@ -53,19 +54,18 @@ class _Gate:
 
     def close(self) -> None:
         self._changed.acquire()
-        self._forks += 1
-        thread = threading.get_ident()
+        self._forking.add(thread := threading.get_ident())
         self._changed.wait_for(lambda: self._inside.keys() <= {thread}, PATIENCE_SECONDS)
         self._announce("before")
 
     def open_in_parent(self) -> None:
-        self._forks -= 1
+        self._forking.discard(threading.get_ident())
         self._changed.notify_all()
         self._changed.release()
 
     def open_in_child(self) -> None:
         thread = threading.get_ident()
-        self._changed, self._forks = threading.Condition(), 0
+        self._changed, self._forking = threading.Condition(), set()
         self._inside = +Counter({thread: self._inside[thread]})
         self._announce("in child")
 

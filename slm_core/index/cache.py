@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from weakref import WeakKeyDictionary
 
 from slm_core import forks
 from slm_core.index.scope import ScopeIndex
@@ -21,6 +22,7 @@ class IndexCache:
         chosen = settings.resident_passages
         self._resident_passages = storage.resident_passages if chosen is None else chosen
         self._idle: OrderedDict[str, tuple[ScopeIndex, int]] = OrderedDict()
+        self._lifetimes: WeakKeyDictionary[ScopeIndex, object] = WeakKeyDictionary()
         self._renew_locks()
         forks.tell("in child", self._renew_locks)
 
@@ -64,13 +66,17 @@ class IndexCache:
         head, changed = reader.catch_up(since, self._resident_passages)
         head = head or _ABSENT
         resident = head.passages <= self._resident_passages
+        if index and self._lifetimes[index] != reader.lifetime():
+            index = None
         if index and index.head == head:
             return index
         if index and changed and _can_follow(index, head, resident):
             index.follow(reader, head, changed)
             return index
         del index  # frees its memory before the next is loaded
-        return ScopeIndex(reader, head, resident=resident)
+        loaded = ScopeIndex(reader, head, resident=resident)
+        self._lifetimes[loaded] = reader.lifetime()
+        return loaded
 
     def _take(self, scope: str) -> ScopeIndex | None:
         with self._lock:

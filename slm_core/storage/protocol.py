@@ -86,6 +86,9 @@ class Reader(Protocol):
     ) -> tuple[Head | None, list[int] | None]:
         """`changes`, for an index that will ask for their outlines and passages next."""
 
+    def lifetime(self) -> object:
+        """Changes when the store may have gone back in time, so that its revisions come again."""
+
     def outlines(self, keys: Sequence[int] | None) -> Iterator[list[Outline]]:
         """These memories, or all, in chunks and in the order of their keys."""
 

@@ -74,6 +74,9 @@ class SqlScope(ABC):
     ) -> tuple[Head | None, list[int] | None]:
         return self.changes(since)
 
+    def lifetime(self) -> object:
+        return None
+
     def outlines(self, keys: Sequence[int] | None) -> Iterator[list[Outline]]:
         return chunks(self._select(OUTLINE_COLUMNS, "memories", keys, "ORDER BY key"))
 

@@ -41,6 +41,10 @@ class OwnServer:
     def crash(self):
         self._run("pg_ctl", "stop", "-m", "immediate")
 
+    def copy(self, source, target):
+        shutil.rmtree(Path(self._folder, target), ignore_errors=True)
+        subprocess.run(["cp", "-a", source, target], cwd=self._folder, check=True)
+
     def _run(self, program, *arguments):
         subprocess.run(
             [Path(os.environ[PROGRAMS], program), *arguments, "-D", "data"],
@@ -93,6 +97,22 @@ def test_a_crash_mid_write_is_an_error_loses_nothing_and_is_got_over(own_server,
         own_server.crash()  # between calls, which no call needs to notice
         own_server.start()
         assert memory.get(memory.add("Back again."))
+
+
+def test_a_worker_notices_a_server_that_has_gone_back_in_time(own_server):
+    """As after a failover to a replica that lagged: the same revisions now mean other writes."""
+    with opened(f"{own_server.url}?schema=rewound") as memory:
+        memory.add("On both.")
+        own_server.crash()
+        own_server.copy("data", "replica")
+        own_server.start()
+        memory.add("Never replicated.", metadata={"on": "old"})
+        assert memory.count(where={"on": "old"}) == 1
+        own_server.crash()
+        own_server.copy("replica", "data")
+        own_server.start()
+        memory.add("After the failover.", metadata={"on": "new"})
+        assert [one.text for one in memory.list(where={"on": "new"})] == ["After the failover."]
 
 
 def test_a_wrong_password_is_named_but_not_shown(own_server, caplog):

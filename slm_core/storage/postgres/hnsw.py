@@ -9,6 +9,7 @@ import logging
 import threading
 
 from slm_core.errors import StorageError
+from slm_core.storage import sql
 from slm_core.storage.codec import encode
 from slm_core.storage.postgres.server import Connection, Server
 from slm_core.storage.protocol import Head
@@ -64,7 +65,11 @@ class Indexer:
         try:
             with self._server.session() as session:
                 session.execute("SELECT set_config('search_path', $1, false)", [self._search_path])
+                # A build may take as long as it needs, but a caller waits for a drop.
                 session.execute("SET statement_timeout = 0")
+                session.execute(
+                    f"SET lock_timeout = {0 if dimensions else sql.WAIT_SECONDS * 1_000}"
+                )
                 mine = "SELECT pg_try_advisory_lock(hashtextextended(current_schema || $1, 0))"
                 if session.execute(mine, [prefix(scope)]).fetchone() == (True,):
                     _tend(session, scope, dimensions)
@@ -84,3 +89,6 @@ def _tend(session: Connection, scope: str, dimensions: int | None) -> None:
             f"USING hnsw (({expression}) {operators}) "
             f"WHERE scope = decode('{encode(scope).hex()}', 'hex') AND {covered(dimensions)}"
         )
+        still = "SELECT 1 FROM scopes WHERE scope = $1 AND dimensions = $2"
+        if not session.execute(still, [encode(scope), dimensions]).fetchone():
+            _tend(session, scope, None)  # it was erased or rebuilt during the build

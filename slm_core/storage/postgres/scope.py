@@ -19,6 +19,14 @@ from slm_core.storage.protocol import Head, Outline, Passage
 from slm_core.storage.sql import NO_VECTOR, PASSAGE_COLUMNS, PASSAGE_ID, SqlScope, chunks
 
 _WIDEST_BEAM = 1_000  # pgvector's limit
+# Set for each transaction, not for the session, which a pooler such as PgBouncer may share out.
+# Scopes differ too much in size for one plan, and a table that was small need not stay so.
+_BEGINNING = """
+    SELECT extract(epoch FROM pg_postmaster_start_time())::float8,
+        set_config('search_path', $1, true), set_config('jit', 'off', true),
+        set_config('plan_cache_mode', 'force_custom_plan', true),
+        set_config('enable_seqscan', 'off', true)
+"""
 
 
 class _ReadAhead(NamedTuple):
@@ -31,10 +39,14 @@ class PostgresScope(SqlScope):
     _row_columns = (*SqlScope._row_columns, "embedding")
     _passage_columns = (*SqlScope._passage_columns, "embedding")
 
-    def __init__(self, connection: Connection, scope: str, indexer: hnsw.Indexer) -> None:
+    def __init__(
+        self, connection: Connection, scope: str, search_path: str, indexer: hnsw.Indexer
+    ) -> None:
         super().__init__(scope)
         self._connection = connection
         self._indexer = indexer
+        self._begun_row: Any = None
+        self._begun = connection.execute(_BEGINNING, [search_path], binary=True)
 
     def run(self, sql: str, *parameters: Any) -> Iterable[Any]:
         """Sends the statement. Only reading its result waits, for it and for all before it."""
@@ -47,6 +59,11 @@ class PostgresScope(SqlScope):
         if values and isinstance(values[0], bytes):
             return "= ANY(?::bytea[])", list(values)
         return "= ANY(?::bigint[])", "{" + ",".join(map(str, values)) + "}"
+
+    def lifetime(self) -> object:
+        """A failover or a recovery from a backup brings a server that started at another time."""
+        self._begun_row = self._begun_row or self._begun.fetchone()
+        return self._begun_row and self._begun_row[0]
 
     def nearest(self, vector: bytes, limit: int, among: Sequence[int] | None) -> list[int]:
         query, head = _packed(np.frombuffer(vector, np.int8), ">f2"), self._current_head()

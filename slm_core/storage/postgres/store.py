@@ -16,13 +16,6 @@ from slm_core.storage.postgres.server import BUSY, Server
 from slm_core.storage.schema import SCOPED_TABLES
 from slm_core.storage.sql_store import NO_SCOPE, SqlStorage
 
-# Set for each transaction, not for the session, which a pooler such as PgBouncer may share out.
-# Scopes differ too much in size for one plan, and a table that was small need not stay so.
-_SETTINGS = """
-    SELECT set_config('search_path', ?, true), set_config('jit', 'off', true),
-        set_config('plan_cache_mode', 'force_custom_plan', true),
-        set_config('enable_seqscan', 'off', true)
-"""
 _WRITER_SETTINGS = """
     SELECT set_config('lock_timeout', ?, true), set_config('synchronous_commit',
         coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true)
@@ -42,9 +35,7 @@ class PostgresStorage(SqlStorage):
     @contextmanager
     def reading(self, scope: str) -> Iterator[PostgresScope]:
         with self._server.transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") as link:
-            reader = PostgresSnapshot(link, scope, self._indexer)
-            reader.run(_SETTINGS, self._search_path)
-            yield reader
+            yield PostgresSnapshot(link, scope, self._search_path, self._indexer)
 
     @contextmanager
     def writing(self, scope: str, *, wait: bool = True) -> Iterator[PostgresScope]:
@@ -53,8 +44,7 @@ class PostgresStorage(SqlStorage):
             self._server.turn_to_write(wait=wait),
             self._server.transaction("BEGIN ISOLATION LEVEL READ COMMITTED") as link,
         ):
-            writer = PostgresScope(link, scope, self._indexer)
-            writer.run(_SETTINGS, self._search_path)
+            writer = PostgresScope(link, scope, self._search_path, self._indexer)
             writer.run(_WRITER_SETTINGS, f"{sql.WAIT_SECONDS * 1_000:.0f}")
             lock = (
                 "pg_advisory_xact_lock(?) IS NOT NULL" if wait else "pg_try_advisory_xact_lock(?)"
