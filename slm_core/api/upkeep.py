@@ -68,7 +68,7 @@ class Upkeep(View):
         return max(before - self._engine.storage.size(), 0)
 
     def backup(self, path: FilePath, *, overwrite: bool = False) -> None:
-        """Copy the whole store, as of one moment, to a file that `Memory` can open."""
+        """Copy the whole store, even while it is in use, to a SQLite file that `Memory` opens."""
         from slm_core.upkeep.files import local_path, replacing
 
         if not overwrite and os.path.lexists(local_path(path)):

@@ -26,7 +26,7 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str) -> str:
     return name
 
 
-@command("import", "collection", create=True)
+@command("import", "own scopes", create=True)
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 @click.option(
     "--format",

@@ -14,11 +14,14 @@ from slm_core.cli.output import AS_JSON, remark
 if TYPE_CHECKING:
     from slm_core.memory import Memory
 
-Reach: TypeAlias = Literal["collection", "scope", "named scope", "scope or store", "store"]
+Reach: TypeAlias = Literal[
+    "collection", "own scopes", "scope", "named scope", "scope or store", "store"
+]
 
 _SCOPE_HELP = {
     "collection": "Whose memories.  [default: default]",
     "scope": "Whose memories.  [default: default]",
+    "own scopes": "Put every row in this scope.  [default: its user's]",
     "named scope": "Whose memories.",
     "scope or store": "Only this scope.  [default: every scope]",
 }
@@ -99,7 +102,7 @@ def _shared_options(reach: Reach) -> list[click.Option]:
     )
     return [
         *([scope] if reach != "store" else []),
-        *([collection] if reach == "collection" else []),
+        *([collection] if reach in ("collection", "own scopes") else []),
         click.Option(
             ["--embedder"],
             metavar="MODEL",

@@ -78,7 +78,7 @@ def progress_bars(unit: str = " memories") -> Iterator[Progress | None]:
         if step not in bars:
             close()
             bars[step] = tqdm(desc=step, unit=unit, leave=False, delay=_BAR_DELAY_SECONDS)
-        bars[step].total = total
+        bars[step].total = total or None
         bars[step].update(done - bars[step].n)
 
     try:

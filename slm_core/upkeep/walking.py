@@ -8,7 +8,10 @@ from slm_core.records import Row
 from slm_core.storage.protocol import Reader, Storage
 
 Progress: TypeAlias = Callable[[str, int, int], object]
-"""Called with the step's name, how many memories it has done, and how many it has in all."""
+"""Called with the step's name, how many memories it has done, and how many it has in all.
+
+The total is 0 while it is unknown.
+"""
 
 CHUNK = 256
 
@@ -26,7 +29,7 @@ class Meter:
     def advance(self, count: int) -> None:
         self.done += count
         if self.progress:
-            self.progress(self.step, self.done, max(self.total, self.done))
+            self.progress(self.step, self.done, self.total and max(self.total, self.done))
 
 
 def meter_for(

@@ -106,7 +106,7 @@ def test_mem0_memories_of_agents_and_runs_stay_apart(store):
 
 
 @pytest.mark.parametrize(
-    ("step", "after"), [("Encoding", 300), ("Writing", 1), ("Writing", 303), ("Writing", 602)]
+    ("step", "after"), [("Reading", 1), ("Encoding", 300), ("Writing", 1), ("Writing", 602)]
 )
 def test_ctrl_c_leaves_every_scope_as_it_was(store, step, after):
     def interrupt(current, done, total):

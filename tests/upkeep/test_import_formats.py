@@ -119,7 +119,7 @@ def test_a_date_column_and_a_time_column_are_one_time(load):
 
 def test_markdown(load):
     page = "---\ntags: a\n---\n# Me\nI moved\nto Porto.\n\n## Food\n- Tea\n  - green\n- Figs\n"
-    page += "\n***\n# Code\n```\n# no heading\n\nx = 1\n```\n[home]: /index\n"
+    page += "\n***\n# Code\n```\n# no heading\n\nx = 1\n```\n[home]: /index\n## Call Ana"
     assert [(each.text, each.metadata.get("section")) for each in load("me.md", page)] == [
         ("tags: a", None),
         ("I moved\nto Porto.", "Me"),
@@ -127,6 +127,7 @@ def test_markdown(load):
         ("Figs", "Me > Food"),
         ("```\n# no heading\n\nx = 1\n```", "Code"),
         ("[home]: /index", "Code"),
+        ("## Call Ana", "Code"),
     ]
 
 

@@ -10,7 +10,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import IO, Any
 
@@ -22,10 +22,11 @@ from slm_core.upkeep.importing.entries import naming
 from slm_core.upkeep.importing.sources import Destination, Placed, Source
 from slm_core.upkeep.rebuilding import refreshed
 from slm_core.upkeep.walking import CHUNK, Meter, Progress
-from slm_core.writing.analysis import derive
+from slm_core.writing.analysis import Analysis, derive
 from slm_core.writing.forgetting import remove
 from slm_core.writing.pipeline import commit, store
 
+_CHUNKS_IN_BATCH = 16
 _content = attrgetter("text", "speaker", "session", "metadata", "payload")
 
 
@@ -91,6 +92,7 @@ class _Import:
         offsets = defaultdict(list)
         places: dict[tuple[str, str, str], str] = {}
         sizes: dict[tuple[str, str], int] = {}
+        meter = Meter(self.progress, "Reading", 0)
         for placed in source.rows(self.engine, destination):
             record = placed.row.record
             home = record.scope, record.collection
@@ -102,6 +104,8 @@ class _Import:
                     raise InputError(f"Its vector has {size} dimensions, not {sizes[home]}.")
             places[*home, record.id] = placed.place
             offsets[record.scope].append(self.spool.put(placed))
+            if not len(places) % CHUNK:
+                meter.advance(CHUNK)
         return offsets
 
     def _due(self, scope: str, offsets: Sequence[int]) -> Iterator[tuple[int, int]]:
@@ -151,7 +155,7 @@ class _Import:
         committed = len(self.written)
         with self.engine.storage.writing(scope) as writer:
             try:
-                for chunk, analyses in map(self.spool.get, offsets):
+                for chunk, analyses in self._batches(offsets):
                     # Again, since another process may have written while this one was encoding.
                     if due := self._compare(writer, chunk):
                         rows = [chunk[at].row for at in due]
@@ -164,6 +168,14 @@ class _Import:
             except BaseException:
                 del self.written[committed:]  # the transaction takes these back
                 raise
+
+    def _batches(self, offsets: Sequence[int]) -> Iterator[tuple[list[Placed], list[Analysis]]]:
+        """Chunks joined, since each commit reads again the claims that its rows may supersede."""
+        for start in range(0, len(offsets), _CHUNKS_IN_BATCH):
+            chunks = map(self.spool.get, offsets[start : start + _CHUNKS_IN_BATCH])
+            for _, run in groupby(chunks, lambda chunk: chunk[0][0].row.record.collection):
+                rows, analyses = zip(*run, strict=True)
+                yield [*chain(*rows)], [*chain(*analyses)]
 
     def _take_back(self) -> None:
         for chunk in reversed(self.written):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Any, TextIO
 
 from markdown_it import MarkdownIt
@@ -11,6 +11,7 @@ from markdown_it.tree import SyntaxTreeNode
 from slm_core.upkeep.importing.entries import Entry
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n\w[\w -]*:.*?\n---[ \t]*(?:\n|\Z)", re.DOTALL)
+_LINE_END = re.compile(r"\r\n?|\n")
 _ITEM_MARK = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
 
 
@@ -35,12 +36,16 @@ def read_markdown(file: TextIO) -> Iterator[Entry]:
     # Without the rule for link definitions, which would swallow their lines.
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
     headings: dict[str, str] = {}
-    for block in SyntaxTreeNode(parser.parse("\n".join(lines))).children:
+    tree = SyntaxTreeNode(parser.parse("\n".join(lines)))
+    blocks = [block for block in tree.children if block.type != "hr"]
+    for block, following in zip_longest(blocks, blocks[1:]):
         if block.type == "heading":
             headings = {tag: title for tag, title in headings.items() if tag < block.tag}
-            headings[block.tag] = block.children[0].content
-        elif block.type != "hr":
-            yield from _block_entries(block, lines, " > ".join(headings.values()))
+            if following and (following.type != "heading" or following.tag > block.tag):
+                headings[block.tag] = block.children[0].content
+                continue
+        # A heading with nothing under it is a memory itself, or it would be lost.
+        yield from _block_entries(block, lines, " > ".join(headings.values()))
 
 
 def _block_entries(block: SyntaxTreeNode, lines: list[str], section: str) -> Iterator[Entry]:
@@ -54,4 +59,4 @@ def _block_entries(block: SyntaxTreeNode, lines: list[str], section: str) -> Ite
 
 
 def _lines(file: TextIO) -> list[str]:
-    return [line.rstrip() for line in file]
+    return [line.rstrip() for line in _LINE_END.split(file.read())]

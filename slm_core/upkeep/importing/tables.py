@@ -1,6 +1,7 @@
 """CSV and its relatives, as spreadsheets save them."""
 
 import csv
+import io
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
@@ -20,7 +21,7 @@ class _Header(NamedTuple):
 
 
 def read(file: TextIO) -> Iterator[Entry]:
-    lines = list(file)
+    lines = list(io.StringIO(file.read(), newline=None))
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT, MAX_METADATA))
     above, separator, header = _header(lines)
     rows = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True, strict=True)

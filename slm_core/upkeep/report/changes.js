@@ -3,9 +3,9 @@
 function showChanges(memories, pattern) {
   const shown = new Set(memories);
   const changes = data.changes.filter((change) => shown.has(change.old) || shown.has(change.new));
-  const line = (memory) =>
-    element("div", {}, element("time", {}, day(data.minute[memory])), textOf(memory, pattern));
-  const render = (change) => element("li", {}, line(change.old), line(change.new));
+  const line = (memory, stale) =>
+    element("div", {}, element("time", {}, day(data.minute[memory])), textOf(memory, pattern, stale));
+  const render = (each) => element("li", {}, line(each.old, [each.span]), line(each.new, []));
   byId("changed").textContent = `${figure(changes.length)} of ${figure(data.changes.length)}`;
-  paged(byId("changes"), changes, render, "Nothing has been superseded.");
+  paged(byId("changes"), changes, render, "None of these was superseded.");
 }

@@ -42,9 +42,8 @@ function paged(list, items, render, whenEmpty) {
 }
 
 /** A memory's text with stale parts struck out and search words marked. A long one is cut. */
-function textOf(memory, pattern, whole = false) {
+function textOf(memory, pattern, stale, whole = false) {
   const text = data.text[memory];
-  const stale = staleSpans.get(memory) ?? [];
   const focus = Math.max(pattern ? text.search(pattern) : (stale[0]?.[0] ?? 0), 0);
   const start = whole || focus < EXCERPT - 100 || text.length <= EXCERPT ? 0 : focus - 100;
   const end = whole ? text.length : Math.min(start + EXCERPT, text.length);
@@ -59,7 +58,7 @@ function textOf(memory, pattern, whole = false) {
     paragraph.append(part);
   });
   if (end - start < text.length) {
-    const onclick = () => paragraph.replaceWith(textOf(memory, pattern, true));
+    const onclick = () => paragraph.replaceWith(textOf(memory, pattern, stale, true));
     paragraph.append("\u2026 ", element("button", { className: "more", onclick }, "Show all"));
   }
   return paragraph;
@@ -74,5 +73,5 @@ function card(tag, memory, pattern) {
     facts.filter(Boolean).join(" \u00b7 "),
     element("code", { title: data.id[memory] }, data.id[memory]),
   );
-  return element(tag, {}, about, textOf(memory, pattern));
+  return element(tag, {}, about, textOf(memory, pattern, staleSpans.get(memory) ?? []));
 }

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import combinations
+from statistics import fmean, mode
 from typing import Any
 
 import networkx as nx
@@ -18,6 +19,8 @@ _FURTHEST = 4
 _SAMPLED_MENTIONS = 20
 _LONGEST_LABEL = 40
 _MID_SENTENCE = re.compile(r"[\w,] ")
+_MID_SHARE = 0.2
+_LOWER_CASE_WORD = re.compile(r"\b[a-z]+\b")
 _POSSESSIVE = re.compile(r"['’]s$")
 
 
@@ -33,24 +36,25 @@ def entity_graph(texts: Sequence[str]) -> dict[str, list[Any]]:
 
 
 def _mentions(texts: Sequence[str]) -> dict[str, set[int]]:
-    """The texts that mention each name. A capital that only ever starts a sentence names no one."""
+    """The texts that mention each name. A capital that mostly starts sentences names no one."""
     found = defaultdict(set)
-    sure: dict[str, str] = {}
-    doubtful: dict[str, str] = {}
+    sampled: dict[str, list[tuple[str, bool]]] = defaultdict(list)
     for at, text in enumerate(texts):
         names = entities(text)
         for name in names:
             found[name].add(at)
-        if unproven := [name for name in names if name not in sure]:
-            for name, spelling, is_mid_sentence in _spellings(text, unproven):
-                (sure if is_mid_sentence else doubtful).setdefault(name, spelling)
-    uncapitalised = Counter(word for text in texts for word in text.split() if word.islower())
+        if wanted := [name for name in names if len(found[name]) <= _SAMPLED_MENTIONS]:
+            for name, spelling, is_mid_sentence in _spellings(text, wanted):
+                sampled[name].append((spelling, is_mid_sentence))
+    spelled = {name: mode(spelling for spelling, _ in seen) for name, seen in sampled.items()}
+    sure = {name for name, seen in sampled.items() if fmean(mid for _, mid in seen) >= _MID_SHARE}
+    uncapitalised = Counter(word for text in texts for word in _LOWER_CASE_WORD.findall(text))
     mentions: dict[str, set[int]] = defaultdict(set)
-    for name, places in found.items():
-        tail = name.partition(" ")[2]  # of "Called Marta"
-        label = sure.get(name) or (tail and sure.get(tail, doubtful.get(name)))
-        if label and uncapitalised[name] < len(places):
-            mentions[label] |= places
+    for name in spelled:
+        tail = name.partition(" ")[2]
+        if (name in sure or tail) and uncapitalised[name] < len(found[name]):
+            meant = tail if tail in sure and name not in sure else name  # as in "Called Marta"
+            mentions[spelled[meant]] |= found[name]
     return mentions
 
 
