@@ -1,5 +1,6 @@
 """A chat history that keeps every message, and makes what was said recallable."""
 
+import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -65,10 +66,14 @@ def _item(message: BaseMessage) -> dict[str, Any]:
         "text": text,
         "speaker": speaker or message.type,
         "searchable": bool(speaker and text.strip()),
-        "payload": to_jsonable_python(
-            payload, bytes_mode="base64", inf_nan_mode="strings", fallback=str
-        ),
+        "payload": _as_json(payload),
     }
+
+
+def _as_json(value: Any) -> Any:
+    """A tool's artifact may be any object, and must not cost the history its message."""
+    plain = to_jsonable_python(value, bytes_mode="base64", fallback=str)
+    return json.loads(json.dumps(plain), parse_constant=str)
 
 
 def _message(record: Record) -> BaseMessage:

@@ -32,6 +32,9 @@ class Run(TypedDict):
     """Those of them that an earlier run was given."""
     replies: list[str | None]
     """The messages that this run's model calls gave."""
+    surely_new: NotRequired[bool]
+    """The run before it ended without words, so it is no retry of that one."""
+    wordless: NotRequired[bool]
 
 
 class MemoryState(AgentState[Any]):
@@ -78,9 +81,15 @@ class SLMMiddleware(AgentMiddleware[MemoryState, Any, Any]):
     def before_agent(self, state: MemoryState, runtime: Runtime[Any]) -> dict[str, Any]:
         # Only ids are noted here: PIIMiddleware has yet to redact the text.
         waiting = [message.id for message in unanswered(state["messages"])]
-        given = state["slm_run"]["waiting"] if "slm_run" in state else []
-        earlier = [id for id in waiting[:-1] if id in given]
-        return {"slm_run": Run(id=uuid.uuid4().hex, waiting=waiting, earlier=earlier, replies=[])}
+        previous = _run_of(state)
+        run = Run(
+            id=uuid.uuid4().hex,
+            waiting=waiting,
+            earlier=[id for id in waiting[:-1] if id in previous["waiting"]],
+            replies=[],
+            surely_new=previous.get("wordless", False),
+        )
+        return {"slm_run": run}
 
     async def abefore_agent(self, state: MemoryState, runtime: Runtime[Any]) -> dict[str, Any]:
         return self.before_agent(state, runtime)
@@ -99,19 +108,23 @@ class SLMMiddleware(AgentMiddleware[MemoryState, Any, Any]):
     ) -> ExtendedModelResponse[Any]:
         return _noted(request, await handler(await asyncio.to_thread(self._informed, request)))
 
-    def after_agent(self, state: MemoryState, runtime: Runtime[Any]) -> None:
+    def after_agent(self, state: MemoryState, runtime: Runtime[Any]) -> dict[str, Any] | None:
         run, messages = _run_of(state), state["messages"]
         scope = scope_of_run(self._source, runtime.context)
         begun = self._exchanges.pop((scope, run["id"]), None)
-        if replies := [at for at, message in enumerate(messages) if message.id in run["replies"]]:
-            exchange = begun[0] if begun else self._exchange(scope, runtime, messages[: replies[0]])
-            exchange.answer(
-                (text_of(messages[at]) for at in replies),
-                (text_of(tool) for tool in messages[replies[0] :] if tool.name == SEARCH_TOOL),
-            )
+        places = [at for at, message in enumerate(messages) if message.id in run["replies"]]
+        if not places:
+            return None
+        exchange = begun[0] if begun else self._exchange(scope, runtime, messages[: places[0]])
+        replies = [text_of(messages[at]) for at in places]
+        searches = (text_of(tool) for tool in messages[places[0] :] if tool.name == SEARCH_TOOL)
+        exchange.answer(replies, searches)
+        return None if any(map(str.strip, replies)) else {"slm_run": run | {"wordless": True}}
 
-    async def aafter_agent(self, state: MemoryState, runtime: Runtime[Any]) -> None:
-        await asyncio.to_thread(self.after_agent, state, runtime)
+    async def aafter_agent(
+        self, state: MemoryState, runtime: Runtime[Any]
+    ) -> dict[str, Any] | None:
+        return await asyncio.to_thread(self.after_agent, state, runtime)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_exchanges": OrderedDict()}
@@ -135,7 +148,7 @@ class SLMMiddleware(AgentMiddleware[MemoryState, Any, Any]):
                 query, prompt, max_tokens=self.max_tokens, min_score=self.min_score
             )
         finally:
-            exchange.hear(said)
+            exchange.hear(said, run=run["id"], surely_new=run.get("surely_new", False))
         self._exchanges[scope, run["id"]] = exchange, query
         if len(self._exchanges) > _UNFINISHED_RUNS:
             self._exchanges.popitem(last=False)
@@ -148,7 +161,7 @@ class SLMMiddleware(AgentMiddleware[MemoryState, Any, Any]):
 
 
 def _run_of(state: Any) -> Run:
-    """A run that was interrupted before the agent had this middleware has no entry."""
+    """A new thread has no entry, nor has a run begun before the agent had this middleware."""
     run: Run = state.get("slm_run") or Run(id=uuid.uuid4().hex, waiting=[], earlier=[], replies=[])
     return run
 

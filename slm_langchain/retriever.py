@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
-from pydantic import PrivateAttr
+from pydantic import ConfigDict, PrivateAttr
 
 from slm_core import Hit, chat
 from slm_core.chat import Location, Source, UserId
@@ -17,6 +17,8 @@ class SLMRetriever(BaseRetriever):
 
     `invoke` takes `scope`, any of the fields below, and the other options of `Memory.recall`.
     """
+
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     k: int = 4
     min_score: float = 0.0

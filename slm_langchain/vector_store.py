@@ -40,10 +40,10 @@ class SLMVectorStore(VectorStore):
         metadatas: list[dict[str, Any]] | None = None,
         *,
         ids: list[str] | None = None,
-        memory: Location = ":memory:",
+        memory: Location = "",
         **options: Any,
     ) -> Self:
-        """Like LangChain's other local stores, it keeps nothing on disk unless told where."""
+        """`memory` is required, though the base class's signature cannot say so."""
         store = cls(memory, embedding=embedding, **options)
         store.add_texts(texts, metadatas, ids=ids)
         return store

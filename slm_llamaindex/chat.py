@@ -28,7 +28,7 @@ class Chat:
         # An agent that is given only a history takes its last message for the user's new turn.
         self._unheard = list(takewhile(is_user, reversed(self.messages)))[::-1]
         self._exchange: Exchange | None = None
-        self._heard = self._prompted = self._answered = False
+        self._heard = self._prompted = self._answered = self._last_turn_ended = False
         self._turn_start = len(self.messages)
 
     def put(self, messages: Sequence[ChatMessage]) -> None:
@@ -44,7 +44,7 @@ class Chat:
                 exchange = self._exchange or self._begin()
                 traffic = self.messages[self._turn_start :]
                 exchange.answer(map(reply_of, run), map(text_of, traffic))
-                self._answered = True
+                self._answered = self._last_turn_ended = True
 
     def prompt(
         self, coming: str | None, *, token_limit: int, max_tokens: int, min_score: float
@@ -74,7 +74,8 @@ class Chat:
         # The user speaks again after the model was asked: a new turn, or a retry of the last.
         over = self._answered or (self._heard and self._prompted)
         exchange = self._exchange if self._exchange and not over else self._begin()
-        exchange.hear(map(text_of, messages))
+        exchange.hear(map(text_of, messages), surely_new=self._last_turn_ended)
+        self._last_turn_ended = False
         self._heard, self._unheard = True, []
 
     def _hear_history(self) -> None:
@@ -82,7 +83,8 @@ class Chat:
             self._hear(self._unheard)
 
     def _begin(self) -> Exchange:
-        self._exchange = Exchange(self._source.open(), self._session, last_reply(self.messages))
+        session = self._exchange.session if self._exchange else self._session
+        self._exchange = Exchange(self._source.open(), session, last_reply(self.messages))
         self._heard = self._prompted = self._answered = False
         self._turn_start = len(self.messages)
         return self._exchange

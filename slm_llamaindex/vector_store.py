@@ -12,7 +12,7 @@ from llama_index.core.vector_stores.types import (
     VectorStoreQueryResult,
 )
 from llama_index.core.vector_stores.types import VectorStoreQueryMode as Mode
-from pydantic import BaseModel, PrivateAttr
+from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from slm_core import InputError, Memory
 from slm_core.chat import Location, Source, UserId, documents_of
@@ -28,6 +28,8 @@ class SLMVectorStore(BasePydanticVectorStore):
     Recall encodes the query itself. With `is_embedding_query=True` the index also embeds it, and
     the vectors of the index's own model count too.
     """
+
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     stores_text: bool = True
     is_embedding_query: bool = False

@@ -22,7 +22,7 @@ class Exchange:
     """
 
     def __init__(self, memory: Memory, session: str | None, before: str | None) -> None:
-        self._memory, self._session, self._before = memory, session, before
+        self._memory, self.session, self._before = memory, session, before
         self._query: str | None = None
         self._hits: list[Hit] = []
         self._said: dict[str, str] = {}
@@ -49,11 +49,27 @@ class Exchange:
         shown = {text.strip() for text in prompt}
         return recalled_block(query, [hit for hit in hits if hit.text.strip() not in shown], budget)
 
-    def hear(self, messages: Iterable[str]) -> None:
-        """Store the user's messages, unless this run repeats one that stored them."""
-        if said := _storable(messages):
-            new = self._unstored(said)
-            self._said |= zip(self._store(USER, [{"text": text} for text in new]), new, strict=True)
+    def hear(
+        self, messages: Iterable[str], *, run: str | None = None, surely_new: bool = False
+    ) -> None:
+        """Store the user's messages, unless this run repeats one that stored them.
+
+        `run` is a unique name, by which a run that is replayed from a checkpoint is known again.
+        A run that ends without words looks like one that failed, so the next is `surely_new`.
+        """
+        if not (said := _storable(messages)):
+            return
+        taken = self._memory.get(run) if run else None
+        if taken and taken.text == said[-1]:
+            self.session, self._said = taken.session, {taken.id: taken.text}
+            return
+        if surely_new:
+            self._unstored([])
+        new = self._unstored(said)
+        items = [{"text": text} for text in new]
+        if items and run and not taken:
+            items[-1]["id"] = run
+        self._said |= zip(self._store(USER, items), new, strict=True)
 
     def answer(self, replies: Iterable[str], tool_outputs: Iterable[str] = ()) -> None:
         """Store the assistant's replies, each linked to the memories that it only restates."""
@@ -81,7 +97,7 @@ class Exchange:
     def _unstored(self, said: Sequence[str]) -> Sequence[str]:
         if self._located:
             return said
-        self._session, new, stored = locate(self._memory, self._session, said, self._before)
+        self.session, new, stored = locate(self._memory, self.session, said, self._before)
         self._located = True
         if stored and not new:
             self._said = {stored[0].id: stored[0].text}
@@ -89,7 +105,7 @@ class Exchange:
         return new
 
     def _store(self, speaker: str, items: Sequence[dict[str, Any]]) -> list[str]:
-        common = {"speaker": speaker, "session": self._session}
+        common = {"speaker": speaker, "session": self.session}
         return self._memory.add_many(item | common for item in items)
 
     def _present(self, ids: Iterable[str]) -> set[str]:

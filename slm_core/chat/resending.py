@@ -11,7 +11,8 @@ from typing import NamedTuple
 from slm_core.memory import Memory
 from slm_core.records import USER, Record
 
-_RECENT_TURNS = 32
+_RECENT_TURNS = 8
+_TURNS_SEARCHED_FOR_A_CHAT = 32  # the user may be in several at once
 _RETRY_WINDOW = timedelta(hours=1)
 
 
@@ -30,19 +31,20 @@ def locate(memory: Memory, session: str | None, said: Sequence[str], before: str
     """
     sessions: dict[str, list[Record]] = {}
     where = {"$session": session} if session else None
-    for record in memory.list(where=where, limit=_RECENT_TURNS, newest_first=True):
+    limit = _TURNS_SEARCHED_FOR_A_CHAT if before and not session else _RECENT_TURNS
+    for record in memory.list(where=where, limit=limit, newest_first=True):
         if record.session and record.searchable:
             sessions.setdefault(record.session, []).insert(0, record)
     for name, turns in sessions.items():
         if _says(turns[-1], before):
             return Place(name, said)
-        if repeated := _repeated(name, turns, said, before):
+        if repeated := _repeated(name, turns, said, before, named=bool(session)):
             return repeated
     return Place(session or uuid.uuid4().hex, said)
 
 
 def _repeated(
-    session: str, turns: Sequence[Record], said: Sequence[str], before: str | None
+    session: str, turns: Sequence[Record], said: Sequence[str], before: str | None, *, named: bool
 ) -> Place | None:
     spoken = [place for place, turn in enumerate(turns) if turn.speaker == USER]
     if not spoken:
@@ -54,8 +56,12 @@ def _repeated(
     new = said[copies[-1] + 1 :]
     unanswered = last is turns[-1] and datetime.now(UTC) - last.at < _RETRY_WINDOW
     replies = [turn for turn in turns[: spoken[-1]] if turn.speaker != USER]
-    same_history = _says(replies[-1], before) if replies and before else bool(new)
-    return Place(session, new, turns[spoken[-1] :]) if unanswered or same_history else None
+    if replies and before:
+        # The same words after another reply belong to another chat, unless the session is named.
+        again = _says(replies[-1], before) or (unanswered and named)
+    else:
+        again = unanswered or bool(new)
+    return Place(session, new, turns[spoken[-1] :]) if again else None
 
 
 def _says(turn: Record, text: str | None) -> bool:

@@ -172,6 +172,12 @@ def test_a_location_loses_only_its_password(given, shown):
     assert Source(given).location == shown
 
 
+@every_adapter
+def test_a_misnamed_option_is_refused(sqlite_path, kind):
+    with pytest.raises((TypeError, ValueError), match="user"):
+        USES[kind](kind(sqlite_path, scope="alice", user="bob"))
+
+
 def test_a_vector_store_is_rebuilt_from_its_json(sqlite_path):
     store = li.SLMVectorStore(sqlite_path, scope=7, collection="notes")
     store.add([TextNode(text=PORTO)])

@@ -200,6 +200,13 @@ def test_an_odd_message_round_trips(memory, text):
     assert history.messages == [lc.HumanMessage(text)]
 
 
+def test_an_artifact_that_is_not_json_comes_back_as_text(memory):
+    history = SLMChatMessageHistory(memory)
+    artifact = [b"\xff", float("nan"), datetime(2024, 5, 8), range(2).count]
+    history.add_message(lc.ToolMessage("Done", tool_call_id="c", artifact=artifact))
+    assert history.messages[0].artifact[:3] == ["_w==", "NaN", "2024-05-08T00:00:00"]
+
+
 def test_a_history_keeps_its_order_when_another_clock_is_ahead(memory):
     memory.add("First", speaker="user", session="s", at=datetime.now(UTC) + timedelta(minutes=5))
     history = SLMChatMessageHistory(memory, session_id="s")

@@ -125,9 +125,11 @@ class Context:
         ({"context": Context(5), "config": thread(user_id="5")}, "5"),
     ],
 )
-def test_the_run_names_its_user(open_memory, run, scope):
+async def test_the_run_names_its_user(open_memory, run, scope):
     shared = open_memory()
-    create_agent(Scripted(), middleware=[SLMMiddleware(shared)]).invoke(saying(PORTO), **run)
+    agent = create_agent(Scripted(), middleware=[SLMMiddleware(shared)])
+    agent.invoke(saying(PORTO), **run)
+    await agent.ainvoke(saying(WHERE), **run)
     assert shared.scopes() == [scope]
 
 

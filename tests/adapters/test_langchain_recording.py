@@ -9,6 +9,7 @@ from langchain.agents.middleware import (
     ModelRetryMiddleware,
     PIIMiddleware,
     SummarizationMiddleware,
+    wrap_model_call,
 )
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
@@ -217,3 +218,43 @@ def test_asking_to_forget_leaves_no_copy_in_the_request_or_the_reply(memory):
     agent.invoke(saying("Please forget that I live in Porto."))
     assert texts(memory) == []
     assert seen == ["Please forget that I live in Porto."]
+
+
+def test_the_same_words_in_another_chat_are_no_retry(memory):
+    agent = agent_of(memory, "Tea?", "Cake?", KeyError())
+    agent.invoke(saying("One"))
+    agent.invoke(saying("Two"))
+    with pytest.raises(KeyError):
+        agent.invoke({"messages": [("user", "One"), ("assistant", "Tea?"), ("user", "yes")]})
+    agent.invoke({"messages": [("user", "Two"), ("assistant", "Cake?"), ("user", "yes")]})
+    second = memory.list(where={"$session": memory.list()[2].session})
+    assert [record.text for record in second] == ["Two", "Cake?", "yes", "Fine"]
+
+
+def test_a_reply_that_a_middleware_rewrote_is_stored_as_it_was_shown(memory):
+    @wrap_model_call
+    def shouting(request, handler):
+        return AIMessage(handler(request).result[0].text.upper())
+
+    agent_of(memory, after=[shouting]).invoke(saying("Hi"))
+    assert texts(memory) == ["Hi", "FINE"]
+
+
+def test_the_same_words_after_a_run_without_words_are_a_second_turn(memory):
+    steps = [calling("weather"), "", calling("weather"), KeyError(), ""]
+    agent = agent_of(memory, *steps, checkpointer=InMemorySaver())
+    agent.invoke(saying("Log a coffee."), thread())
+    with pytest.raises(KeyError):
+        agent.invoke(saying("Log a coffee."), thread())
+    agent.invoke(saying("Log a coffee."), thread())
+    assert texts(memory) == ["Log a coffee."] * 2
+
+
+def test_a_replay_from_a_checkpoint_stores_only_what_differs(memory):
+    agent = agent_of(memory, "A", "B", "C", checkpointer=InMemorySaver())
+    agent.invoke(saying("One"), thread())
+    (start,) = (one for one in agent.get_state_history(thread()) if one.next == ("model",))
+    agent.invoke(None, start.config)
+    edited = HumanMessage("Two", id=start.values["messages"][0].id)
+    agent.invoke(None, agent.update_state(start.config, {"messages": [edited]}))
+    assert texts(memory) == ["One", "A", "B", "Two", "C"]

@@ -78,8 +78,11 @@ async def test_a_react_agent_stores_its_answer_without_its_trace(memory, uses_to
 )
 async def test_a_tool_s_direct_output_is_not_stored(memory, kind, step):
     direct = FunctionTool.from_defaults(weather, return_direct=True)
-    await kind(llm=scripted(step)[0], tools=[direct]).run("Weather?", memory=SLMMemory(memory))
-    assert texts(memory) == ["Weather?"]
+    agent, chat = kind(llm=scripted(step, step)[0], tools=[direct]), SLMMemory(memory)
+    for _ in range(2):
+        await agent.run("Weather?", memory=chat)
+    assert texts(memory) == ["Weather?"] * 2
+    assert len({record.session for record in memory.list()}) == 1
 
 
 @pytest.mark.parametrize("call", ["chat", "stream_chat", "achat", "astream_chat"])
