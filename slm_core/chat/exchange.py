@@ -13,6 +13,7 @@ from slm_core.records import ASSISTANT, USER, Hit
 from slm_core.settings import MAX_TEXT
 
 _RECALLED = 40
+_ECHOED = 10  # a reply is compared with this many of the best hits
 
 
 class Exchange:
@@ -74,8 +75,8 @@ class Exchange:
     def answer(self, replies: Iterable[str], tool_outputs: Iterable[str] = ()) -> None:
         """Store the assistant's replies, each linked to the memories that it only restates."""
         self._unstored([])
-        seen = search_results(tool_outputs) | {hit.id: hit.passage for hit in self._hits}
-        seen |= self._said
+        best = {hit.id: hit.passage for hit in self._hits[:_ECHOED]}
+        seen = search_results(tool_outputs) | best | self._said
         present = self._present(seen)
         sources = {id: text for id, text in seen.items() if id in present}
         forgotten = {id: text for id, text in seen.items() if id not in present}
