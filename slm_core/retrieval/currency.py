@@ -6,23 +6,27 @@ from dataclasses import replace
 import numpy as np
 
 from slm_core.language.terms import fold, terms
-from slm_core.records import CONVERSATION, Floats, Record, Supersession, to_micros
+from slm_core.records import CONVERSATION, DAY, Floats, Ints, Mask, Record, Supersession, to_micros
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.search import Search
-from slm_core.storage.codec import decode
+from slm_core.storage.codec import decode, encode
 from slm_core.storage.protocol import Mark
 
+# "My former boss" only says who is meant, unless it is what is asked for or the verb is past too.
+_FORMER = "(?:previous|former|earlier|old|original)"
 _LOOKS_BACK = re.compile(
-    r"\b(?:(?P<first>original(?:ly)?|initial(?:ly)?|at first)|previous(?:ly)?|former(?:ly)?|earlier"
-    r"|used to|prior to|back then|in the past(?! \w)|(?:my|our|'s) old)\b"
-    r"|\b(?:did|was|were|had)\b.{0,80}\b(?:before|use to|(?P<earliest>first))\b"
+    r"\b(?:previously|formerly|originally|initially|used to|back then|in the past(?! \w))\b"
+    rf"|(?:\bis|'s|\bare) (?:my|our|the|\w+'s) {_FORMER}\b|^(?:my |our )?{_FORMER}\b"
+    rf"|\b(?:did|was|were|had)\b.{{0,80}}\b(?:before|prior|use to|first|{_FORMER}(?<!how old))\b"
 )
+_EARLIEST = re.compile(r"\b(?:first|original|initial)")
 _LONGEST_CHASE = 32
 _JUST_ABOVE = 0.02
 _STALE = 0.5
 _NEAR = 2.0
 _ASIDE = 16  # characters beside a stale span that are too few to be about something else
-_RIVALS = 6
+_RIVALS = 3
+_CLOSE = 4.0
 _SAME_MATCH = 0.5
 
 
@@ -77,15 +81,17 @@ def recency(pool: Pool, logits: Floats) -> Floats:
     """
     search, change = pool.search, np.zeros(len(logits))
     query = search.query
-    if not query.about_asker or query.periods or _LOOKS_BACK.search(fold(query.text)):
+    dated = any(end < to_micros(query.now) - DAY for _, end in query.periods)
+    if not query.about_asker or dated or _LOOKS_BACK.search(fold(query.text)):
         return change
     catalog, matches = search.index.catalog, search.matches
     places = np.argsort(-logits, kind="stable")[:_RIVALS]
     rows = pool.rows[places]
     held = np.zeros((len(rows), len(query.terms)))
     rank, match = np.nonzero(rows[:, None] == matches.rows)
-    held[rank, matches.terms[match]] = matches.idf[matches.terms[match]]
+    held[rank, matches.terms[match]] = search.term_weights[matches.terms[match]]
     alike = np.minimum(held, held[0]).sum(axis=1) > _SAME_MATCH * held[0].sum()
+    alike &= (logits[places] > logits[places[0]] - _CLOSE) & _in_conversation(search, rows)
     alike &= catalog.speakers.of_row[rows] == catalog.speakers.of_row[rows[0]]
     alike &= catalog.marks[rows] & Mark.SUPERSEDED.value == 0
     rivals = places[alike]
@@ -94,11 +100,19 @@ def recency(pool: Pool, logits: Floats) -> Floats:
     return change
 
 
+def _in_conversation(search: Search, rows: Ints) -> Mask:
+    collections = search.index.catalog.collections
+    chat: Mask = collections.of_row[rows] == collections.code(encode(CONVERSATION))
+    return chat
+
+
 def _places_by_id(pool: Pool) -> dict[str, int]:
-    catalog = pool.search.index.catalog
-    codes = catalog.collections.of_row[pool.rows]
-    places = np.flatnonzero(codes == catalog.collections.code(CONVERSATION.encode()))
-    return {decode(catalog.ids[pool.rows[place]]): place for place in places.tolist()}
+    ids, places = (
+        pool.search.index.catalog.ids,
+        np.flatnonzero(_in_conversation(pool.search, pool.rows)),
+    )
+    found = zip(pool.rows[places].tolist(), places.tolist(), strict=True)
+    return {decode(ids[row]): place for row, place in found}
 
 
 def _in_order(pool: Pool, places: list[int]) -> list[int]:
@@ -142,9 +156,9 @@ def _version_asked_for(pool: Pool, places: list[int]) -> int:
         end = max(end for _, end in query.periods)
         said = np.flatnonzero(pool.search.index.catalog.at[rows] < end)
         return places[said[-1] if len(said) else 0]
-    if len(places) == 1 or not (cue := _LOOKS_BACK.search(fold(query.text))):
+    if len(places) == 1 or not _LOOKS_BACK.search(plain := fold(query.text)):
         return places[-1]
-    if cue["first"] or cue["earliest"]:
+    if _EARLIEST.search(plain):
         return places[0]
     # "Before Porto" is the version before the one that matches best, or else before the latest.
     matched = (rows[1:, None] == pool.search.matches.rows).sum(axis=1)

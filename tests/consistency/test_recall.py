@@ -35,6 +35,7 @@ def moved(memory):
         ("What am I allergic to?", "lisbon"),
         ("Is any antibiotic unsafe for me?", "lisbon"),
         ("Where did I live previously?", "porto"),
+        ("Tell my former boss where I live.", "oslo"),
         ("Where did I live before Porto?", "lisbon"),
         ("Where did I originally live?", "lisbon"),
         ("Where did I live in 2022?", "lisbon"),
