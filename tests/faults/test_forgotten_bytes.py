@@ -1,3 +1,6 @@
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import apsw
@@ -86,4 +89,27 @@ def test_a_long_reader_is_waited_for_and_then_named(sqlite_path, monkeypatch):
         assert memory.get("secret") is None
         reader.execute("COMMIT")
         assert memory.forget("secret") == 0
+        assert b"zqx" not in file_bytes(sqlite_path)
+
+
+def test_readers_that_always_overlap_do_not_keep_it_waiting(sqlite_path):
+    stop = threading.Event()
+
+    def read():
+        with closing(apsw.Connection(sqlite_path)) as connection:
+            connection.set_busy_timeout(30_000)
+            while not stop.is_set():
+                with connection:
+                    connection.execute("SELECT count(*) FROM memories").fetchall()
+                    stop.wait(random.uniform(0.005, 0.02))
+
+    with opened(sqlite_path) as memory, ThreadPoolExecutor(6) as threads:
+        readers = [threads.submit(read) for _ in range(6)]
+        try:
+            for _ in range(4):
+                assert memory.forget(memory.add("The code is zqx.")) == 1
+        finally:
+            stop.set()
+        for reader in readers:
+            reader.result()
         assert b"zqx" not in file_bytes(sqlite_path)

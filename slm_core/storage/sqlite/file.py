@@ -22,6 +22,7 @@ from slm_core.storage.sqlite.failures import BUSY, DAMAGED, explained, failure
 IN_MEMORY = ":memory:"
 SCRUB_SECONDS = 20.0
 
+_SCRUB_ATTEMPTS = 5
 _IDLE_CONNECTIONS = 16
 _SETTINGS = f"""
     PRAGMA synchronous = FULL;
@@ -48,6 +49,7 @@ class File:
         self._lent: set[apsw.Connection] = set()
         self._pinned = threading.local()
         self._turn = threading.Lock()
+        self._times_emptied = 0
         self._closed = False
         # A database in memory lasts as long as one connection to it does.
         self._keeper = None if self.on_disk else self._connect("")
@@ -101,17 +103,18 @@ class File:
 
     def empty_log(self) -> bool:
         """Move the log into the file and cut it to nothing. False if others prevent that."""
-        deadline, patience = time.monotonic() + SCRUB_SECONDS, 0.02
-        while True:
-            # An attempt holds up every writer, so it starts short and leaves them gaps.
+        emptied_before, deadline = self._times_emptied, time.monotonic() + sql.WAIT_SECONDS
+        for _ in range(_SCRUB_ATTEMPTS):
             with self.alone(sql.WAIT_SECONDS) as connection:
-                connection.set_busy_handler(_waiting(patience))
-                if not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]:
+                if self._times_emptied > emptied_before:  # another thread has done it for both
+                    return True
+                if _checkpointed(connection, SCRUB_SECONDS / _SCRUB_ATTEMPTS, deadline):
+                    self._times_emptied += 1
                     return True
             if time.monotonic() > deadline:
-                return False
-            time.sleep(_chance.uniform(0, patience / 2))
-            patience = min(patience * 1.5, 1.0)
+                break
+            time.sleep(SCRUB_SECONDS / 100)  # the attempt held up every writer
+        return False
 
     @contextmanager
     def alone(self, seconds: float) -> Iterator[apsw.Connection]:
@@ -221,6 +224,22 @@ class File:
                 "was in the middle of a long call when this process was forked, so only the "
                 "parent can use it. Fork at another time, or use the spawn start method",
             )
+
+
+def _checkpointed(connection: apsw.Connection, seconds: float, deadline: float) -> bool:
+    """Keeps writers out for up to `seconds`, until the readers of the log have left."""
+    # In short tries, because one long wait starves when new readers take over an old one's slot.
+    connection.set_busy_handler(_waiting(seconds / 16))
+    while seconds > 0:
+        began = time.monotonic()
+        busy, pages, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").get
+        if not busy:
+            return True
+        if pages >= 0:
+            seconds -= time.monotonic() - began
+        elif not _pause_before(deadline):  # it never began, because another process was at it
+            break
+    return False
 
 
 def _waiting(seconds: float) -> Callable[[int], bool]:
