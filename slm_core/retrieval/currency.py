@@ -19,6 +19,7 @@ _LOOKS_BACK = re.compile(
     rf"|(?:\bis|'s|\bare) (?:my|our|the|\w+'s) {_FORMER}\b|^(?:my |our )?{_FORMER}\b"
     rf"|\b(?:did|was|were|had)\b.{{0,80}}\b(?:before|prior|use to|first|{_FORMER}(?<!how old))\b"
 )
+_PAST_TENSE = re.compile(r"\b(?:did|was|were|had)\b")
 _EARLIEST = re.compile(r"\b(?:first|original|initial)")
 _LONGEST_CHASE = 32
 _JUST_ABOVE = 0.02
@@ -82,7 +83,7 @@ def recency(pool: Pool, logits: Floats) -> Floats:
     search, change = pool.search, np.zeros(len(logits))
     query = search.query
     dated = any(end < to_micros(query.now) - DAY for _, end in query.periods)
-    if not query.about_asker or dated or _LOOKS_BACK.search(fold(query.text)):
+    if not query.about_asker or dated or _LOOKS_BACK.search(plain := fold(query.text)):
         return change
     catalog, matches = search.index.catalog, search.matches
     places = np.argsort(-logits, kind="stable")[:_RIVALS]
@@ -91,7 +92,9 @@ def recency(pool: Pool, logits: Floats) -> Floats:
     rank, match = np.nonzero(rows[:, None] == matches.rows)
     held[rank, matches.terms[match]] = search.term_weights[matches.terms[match]]
     alike = np.minimum(held, held[0]).sum(axis=1) > _SAME_MATCH * held[0].sum()
-    alike &= (logits[places] > logits[places[0]] - _CLOSE) & _in_conversation(search, rows)
+    # A question in the past tense is more often about one event, which has no newer version.
+    close = _CLOSE / 4 if _PAST_TENSE.search(plain) else _CLOSE
+    alike &= (logits[places] > logits[places[0]] - close) & _in_conversation(search, rows)
     alike &= catalog.speakers.of_row[rows] == catalog.speakers.of_row[rows[0]]
     alike &= catalog.marks[rows] & Mark.SUPERSEDED.value == 0
     rivals = places[alike]
