@@ -22,6 +22,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Sums up the tests that lack a server in one line, not one for each."""
+    report = yield
+    if isinstance(report.longrepr, tuple) and POSTGRES_VARIABLE in str(report.longrepr):
+        report.longrepr = (__file__, 1, report.longrepr[2])
+    return report
+
+
 @pytest.fixture(scope="session")
 def postgres_server():
     """The URL of a server with pgvector."""
