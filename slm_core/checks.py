@@ -1,7 +1,6 @@
 """Checks on callers' arguments. Each returns the value to use, or names what is wrong."""
 
 import json
-import math
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time, tzinfo
 from itertools import islice
@@ -47,16 +46,16 @@ def batch(values: Iterable[Any], what: str) -> list[Any]:
     return items
 
 
-def count(value: object, what: str, limit: float = math.inf) -> int:
+def count(value: object, what: str, limit: int = 2**62) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
         raise InputError(f"{what} must be a whole number from 0 up, not {value!r:.80}.")
     if int(value) > limit:
-        raise LimitError(f"{what} is {value:,}; the limit is {limit:,}.")
+        raise LimitError(f"{what} is past the limit of {limit:,}.")
     return int(value)
 
 
 def fraction(value: object, what: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+    if isinstance(value, bool) or not isinstance(value, Real) or value < 0 or not value <= 1:
         raise InputError(f"{what} must be a number from 0 to 1, not {value!r:.80}.")
     return float(value)
 
@@ -98,6 +97,7 @@ def json_value(value: Any, what: str, limit: int) -> Any:
             if isinstance(item, dict | list | tuple):
                 children += item.values() if isinstance(item, dict) else item
             seen += len(item) if isinstance(item, str | dict | list | tuple) else 0
+            seen += sum(map(len, item)) if isinstance(item, dict) else 0
             if seen > limit:
                 raise LimitError(f"{what} is larger than the limit of {limit:,} characters.")
         if not (level := children):

@@ -58,6 +58,8 @@ class Writes(View):
 
     def prolong(self, expiries: Mapping[str, When]) -> None:
         """Move the expiry of each id later. Absent memories and permanent ones are left alone."""
+        if not isinstance(expiries, Mapping):
+            raise InputError(f"expiries must map ids to times, not be {type(expiries).__name__}.")
         checked = {
             checks.name(id, "id"): checks.instant(end, "expires_at", self._engine.zone)
             for id, end in expiries.items()

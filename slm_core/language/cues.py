@@ -11,14 +11,11 @@ from slm_core.records import Span
 
 _COUNTED = {
     "questions": re.compile(r"[?？]"),
-    "exclamations": re.compile(r"!"),
     "first_person": re.compile(r"\b(?:i|my|me|we|our|mine)\b"),
-    "second_person": re.compile(r"\b(?:you|your|u|ur)\b"),
-    "back_references": re.compile(r"\b(?:it|that|they|them|he|she|those)\b"),
     "numbers": re.compile(r"\d+"),
-    "past": re.compile(r"\b(?:\w{2,20}ed|was|were|went|had|got|took|made|saw|did|bought|met)\b"),
 }
-_FLAGS = ("asks", "filler", "plan")
+_ONLY_ASKS = re.compile(r"[^.!,;:]{1,120}[?？]")
+_FLAGS = ("only_asks", "filler", "plan")
 
 CUES = np.dtype(
     [("start", "<u4"), ("end", "<u4"), ("fingerprint", "<i8")]
@@ -30,5 +27,5 @@ def packed_cues(passage: str, span: Span, *, plan: bool) -> bytes:
     """One `CUES` record. Passages that differ only in case and spacing share a fingerprint."""
     plain = " ".join(fold(passage).split())
     counts = (min(len(pattern.findall(plain)), 255) for pattern in _COUNTED.values())
-    flags = (plain.endswith(("?", "？")), is_filler(passage), plan)
+    flags = (bool(_ONLY_ASKS.fullmatch(plain)), is_filler(passage), plan)
     return struct.pack("<II", *span) + digest(plain) + bytes((*counts, *flags))

@@ -14,7 +14,13 @@ _NOT_NAMES = STOP_WORDS | frozenset(
     """.split()  # noqa: SIM905
 )
 _PARTICLES = frozenset(("of", "de", "da", "del", "van", "von", "der", "la", "al"))
-_INTRODUCTION = re.compile(r"\b(?i:i['’]?m|i am|my name is|my name['’]s|call me) ([A-Z][^\W\d_]+)\b(?!['’])")
+_INTRODUCTION = re.compile(
+    r"\b(?i:i['’]?m|i am|my name is|my name['’]s|call me) ([A-Z][^\W\d_]+)\b(?!['’])"
+)
+_ADDRESS = re.compile(
+    r"(?:,|\b(?i:hi|hey|hello|dear|thanks|you|bye|wow|yeah|congrats)) ([A-Z][^\W\d_]+)\b(?!['’])"
+)
+_MAY_BE_VERB = re.compile(r"\w+(?:ed|ing)|ask|call|gave|meet|met|saw|sent|tell|told|took")
 _LONGEST_GUESS = 3
 
 
@@ -39,16 +45,26 @@ def entities(text: str) -> list[str]:
         else:
             names.append([name])
         run_end, particle = match.end() if name == fold(word) else 0, ""
+    # In "Called Marta" the first word is no part of the name. In "Alfred Nobel" it is.
+    names += [name[1:] for name in names if name[1:] and _MAY_BE_VERB.fullmatch(name[0])]
     return list(dict.fromkeys(" ".join(name) for name in names))
 
 
-def introductions(text: str) -> list[str]:
-    """The names that the speaker gives as their own, each as an entity of its own kind."""
-    return [own_name(fold(name)) for name in _INTRODUCTION.findall(text)]
+def name_roles(text: str) -> list[str]:
+    """The names that the speaker gives as their own, or calls a listener by, marked as such."""
+    return [
+        mark(fold(name))
+        for mark, pattern in ((own_name, _INTRODUCTION), (listeners_name, _ADDRESS))
+        for name in pattern.findall(text)
+    ]
 
 
 def own_name(name: str) -> str:
     return f"={name}"
+
+
+def listeners_name(name: str) -> str:
+    return f"@{name}"
 
 
 def possible_entities(query: str) -> list[str]:

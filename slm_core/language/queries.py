@@ -15,6 +15,13 @@ _READ_CHARACTERS = 1_000
 _MAX_TERMS = 512
 _FORESIGHT = 90 * DAY
 
+_FRAMING = frozenset(
+    terms("""
+        say said tell told mention talk discuss chat conversation remind remember recall know
+        happen kind type sort thing anything something please come upcoming
+    """)
+)
+
 _WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:day|date|time|week|month|year))\b")
 _RELATION = re.compile(
     r"\w's? (?=\w)|\bof\b|\b(?:whose|both|between|related|connect\w*)\b|. wh(?:o|ich|ere)\b"
@@ -37,6 +44,8 @@ class Query:
     """What the encoder reads: all of the query, or both ends of a long one."""
     type: str
     terms: list[str]
+    framing: frozenset[str]
+    """Those of the terms that give a date, or speak of the talk itself, and name no subject."""
     entities: list[str]
     periods: list[tuple[int, int]]
     """The times that it names, in microseconds."""
@@ -55,7 +64,8 @@ def encodable_query(text: str) -> str:
 def understand(full_text: str, now: datetime) -> Query:
     text = encodable_query(full_text)
     plain = fold(text)
-    periods = [(to_micros(found.start), to_micros(found.end)) for found in find_periods(text, now)]
+    dates = find_periods(text, now)
+    periods = [(to_micros(date.start), to_micros(date.end)) for date in dates]
     asks_when, asks_for_plans = bool(_WHEN.search(plain)), asks_about_plans(text)
     if asks_for_plans and not periods:
         periods = [(to_micros(now), to_micros(now) + _FORESIGHT)]
@@ -65,6 +75,7 @@ def understand(full_text: str, now: datetime) -> Query:
         text=text,
         type="temporal" if asks_when or periods else _classify(text, plain),
         terms=list(dict.fromkeys(terms(searched)))[:_MAX_TERMS],
+        framing=_FRAMING.union(*(terms(text[slice(*date.span)]) for date in dates)),
         entities=possible_entities(text),
         periods=periods,
         now=now,

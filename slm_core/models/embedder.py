@@ -32,6 +32,9 @@ class Encoding:
     """The sign bits of each token's vector, one row a token."""
     spans: Sequence[Span] = ()
     """Where each token stands in the text. Only a query needs them."""
+    vector_trust: float = 1.0
+    token_trust: float = 1.0
+    """The share of a query that each one's model can read. For the rest, keywords stand in."""
 
 
 @runtime_checkable
@@ -66,7 +69,7 @@ class PooledEncoder:
 
     def encode_query(self, text: str) -> Encoding:
         (vector,) = self._embed([text], as_query=True)
-        return replace(self.local.encode_query(text), vector=vector)
+        return replace(self.local.encode_query(text), vector=vector, vector_trust=1.0)
 
     def encode_passages(self, texts: Sequence[str]) -> list[Encoding]:
         pairs = zip(self._embed(texts), self.local.encode_passages(texts), strict=True)

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from slm_core import forks
 from slm_core.errors import ModelError
 from slm_core.geometry.vectors import sign_bits, unit
 from slm_core.models.embedder import Encoding
@@ -20,6 +22,7 @@ _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # stored vectors depend 
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 _MAX_TOKENS = 256
 _MAX_THREADS = 8
+_LAST_LATIN = "\u024f"
 
 
 class OnnxEncoder:
@@ -31,11 +34,15 @@ class OnnxEncoder:
         self._folder = folder
 
     def token_spans(self, text: str) -> Sequence[Span]:
-        spans: list[Span] = self._tokenizer.encode(text, add_special_tokens=False).offsets
+        with forks.postponed():
+            spans: list[Span] = self._tokenizer.encode(text, add_special_tokens=False).offsets
         return spans
 
     def encode_query(self, text: str) -> Encoding:
-        return self._encode(text, with_spans=True)
+        # To this model all Thai looks alike, and so, nearly, does any other script but Latin.
+        letters = [character for character in text if character.isalpha()]
+        latin = sum(letter <= _LAST_LATIN for letter in letters) / len(letters) if letters else 1
+        return replace(self._encode(text, with_spans=True), vector_trust=latin, token_trust=latin)
 
     def encode_passages(self, texts: Sequence[str]) -> list[Encoding]:
         # One text a run: activations are scaled per batch, so a batch would make a vector depend
@@ -46,6 +53,7 @@ class OnnxEncoder:
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
             return [*first, *threads.map(self._encode, texts[1:])]
 
+    @forks.postponed()
     def _encode(self, text: str, *, with_spans: bool = False) -> Encoding:
         tokens = self._tokenizer.encode(text)
         *body, closing = tokens.ids

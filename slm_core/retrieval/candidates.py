@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from slm_core.records import Floats
+from slm_core.records import ASSISTANT, Floats, Mask
 from slm_core.retrieval import bridges, channels, currency
 from slm_core.retrieval.fusion import fuse
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.scenes import scene_of
 from slm_core.retrieval.search import Search
 from slm_core.retrieval.supplied import nearest_rows
+from slm_core.storage.codec import encode
 
 _CHANNEL_DEPTH = 100
-_FUSED = 80
+_FUSED = 70
 _CHANNEL_BEST = 10
-_WITH_NEIGHBOURS = 40
+_WITH_NEIGHBOURS = 25
 _WITH_SCENES = 20
 
 
@@ -26,7 +27,11 @@ def gather(search: Search, k: int, vector: Floats | None = None) -> Pool:
         rankings["vector"], _ = nearest_rows(
             search.index, search.reader, search.allowed, vector, depth
         )
-    pool = Pool(search, rankings, scores, fuse(rankings, search.query.type, len(catalog)))
+    fused = fuse(rankings, search.query.type, len(catalog))
+    if (likelier := _likelier_speakers(search)) is not None:
+        own = {name: search.top(found, depth, likelier) for name, found in scores.items()}
+        fused += fuse(own, search.query.type, len(catalog))
+    pool = Pool(search, rankings, scores, fused)
     # Agreement between channels must not push out what one alone is sure of.
     favourites = [ranking[:_CHANNEL_BEST] for ranking in rankings.values()]
     pool.add(np.concatenate([search.top(pool.fused, max(_FUSED, k)), *favourites]), "fusion")
@@ -47,3 +52,12 @@ def gather(search: Search, k: int, vector: Floats | None = None) -> Pool:
     if settings.consistency:
         currency.add_successors(pool)
     return pool
+
+
+def _likelier_speakers(search: Search) -> Mask | None:
+    """The rows of those whom the query asks about or else, in a chat, of all but the assistant."""
+    if search.subjects.speakers.any():
+        return search.on_subject & search.allowed
+    speakers = search.index.catalog.speakers
+    assistants = (speakers.of_row == speakers.code(encode(ASSISTANT))) & search.allowed
+    return search.allowed & ~assistants if assistants.any() else None

@@ -46,7 +46,7 @@ def interact(pool: Pool) -> Interaction:
 
 def _weighted_tokens(search: Search) -> tuple[Ints, Floats]:
     """The tokens that carry a search term. A query of stop words alone counts them all."""
-    text, spans = search.query.text, search.encoding.spans
+    text, spans = search.wording, search.encoding.spans
     idf = dict(zip(search.query.terms, search.term_weights.tolist(), strict=True))
     found = list(words(text))
     starts = [word.start() for word in found]

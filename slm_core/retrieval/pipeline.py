@@ -1,9 +1,10 @@
 """Recall: understand the query, gather candidates in each scope, rerank them, return the best."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from operator import attrgetter
 
 import numpy as np
@@ -24,8 +25,11 @@ from slm_core.retrieval.late import interact
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.search import Search
 from slm_core.retrieval.signals import measure
+from slm_core.retrieval.speakers import subjects
 from slm_core.settings import RELEVANT, Settings
 
+_TIME_WEIGHT = 6.0
+_BY_TIME_ALONE = 0.9
 _CROSS_ENCODED = 20
 _CROSS_ENCODER_WEIGHT = 0.3
 _FUSED_RANK_SCALE = 10.0  # brings fused ranks to the scale of the reranker's logits
@@ -48,10 +52,10 @@ class Request:
 
 def recall(engine: Engine, scopes: Sequence[str], request: Request) -> list[Hit]:
     query = understand(request.text, request.now)
-    encoding = engine.encoder.encode_query(query.text)
+    encode = cache(engine.encoder.encode_query)
     hits = []
     for scope in scopes:
-        with searching(engine, scope, request, query, encoding) as search:
+        with searching(engine, scope, request, query, encode) as search:
             if request.k and search.allowed.any():
                 hits += _best_in(engine, search, request)
     if len(scopes) > 1:
@@ -61,16 +65,21 @@ def recall(engine: Engine, scopes: Sequence[str], request: Request) -> list[Hit]
 
 @contextmanager
 def searching(
-    engine: Engine, scope: str, request: Request, query: Query, encoding: Encoding
+    engine: Engine, scope: str, request: Request, query: Query, encode: Callable[[str], Encoding]
 ) -> Iterator[Search]:
+    # The wording to encode depends on the scope's speakers. Guess it, to encode outside the lock.
+    with engine.indexes.last_seen(scope) as known:
+        likely = subjects(query, known).own_words(query.text) if known else query.text
+    encode(likely)
     with engine.indexes.reading(scope) as (reader, index):
-        index.head.check_embedder(engine.encoder.name, len(encoding.vector))
         present = to_micros(datetime.now(UTC))
         allowed = index.select(request.collections, present, request.where) & index.searchable
         as_of = to_micros(request.as_of) if request.as_of else None
         if as_of is not None:
             allowed &= index.catalog.at <= as_of
-        yield Search(query, encoding, index, reader, allowed, request.settings, as_of)
+        yield Search(
+            query, encode, engine.encoder.name, index, reader, allowed, request.settings, as_of
+        )
 
 
 def _best_in(engine: Engine, search: Search, request: Request) -> list[Hit]:
@@ -84,11 +93,13 @@ def _best_in(engine: Engine, search: Search, request: Request) -> list[Hit]:
         logits = reranker.logits(signals)
     else:
         logits = _FUSED_RANK_SCALE * pool.fused[pool.rows] / pool.fused.max()
-    adjustments = _adjust(pool, late.passages, logits, engine.reranker)
+    timeliness = priors.timeliness(pool, late.passages, signals)
+    relevance = np.maximum(reranker.relevance(signals), _BY_TIME_ALONE * timeliness)
+    adjustments = _adjust(pool, late.passages, logits, timeliness, relevance, engine.reranker)
 
     order = np.lexsort((-search.index.catalog.keys[pool.rows], -logits))[:wanted]
     # Relevance is judged apart from the order, so the best hit takes the best score, and so on.
-    scores = np.sort(reranker.relevance(signals))[::-1][:wanted]
+    scores = np.sort(relevance)[::-1][:wanted]
     order = order[scores >= request.min_score]
     ranks: Sequence[int] = range(min(len(order), request.k))
     if request.diversity and len(order):
@@ -103,7 +114,14 @@ def _best_in(engine: Engine, search: Search, request: Request) -> list[Hit]:
     return hits_at(pool, places, scores, late.passages, explain(pool, places, signals, adjustments))
 
 
-def _adjust(pool: Pool, passages: Ints, logits: Floats, last: Reranker | None) -> dict[str, Floats]:
+def _adjust(
+    pool: Pool,
+    passages: Ints,
+    logits: Floats,
+    timeliness: Floats,
+    relevance: Floats,
+    last: Reranker | None,
+) -> dict[str, Floats]:
     """Adds to `logits`, in place, each thing that the reranker does not weigh. Order matters."""
     settings, applied = pool.search.settings, {}
 
@@ -111,6 +129,7 @@ def _adjust(pool: Pool, passages: Ints, logits: Floats, last: Reranker | None) -
         np.add(logits, change, out=logits)
         applied[reason] = change
 
+    apply("time", _TIME_WEIGHT * timeliness)
     if settings.fisher:
         apply("feedback", priors.feedback(pool, passages))
     if "vector" in pool.rankings:
@@ -121,6 +140,9 @@ def _adjust(pool: Pool, passages: Ints, logits: Floats, last: Reranker | None) -
         apply("lifecycle", priors.lifecycle(pool))
     if settings.gate:
         apply("gate", priors.gate(pool, passages, logits))
+        apply("question", priors.questions(pool, passages, logits, relevance))
+    if pool.answers:
+        apply("profile", bridges.profile_answers(pool))
     if settings.consistency:
         apply("recency", currency.recency(pool, logits))
         apply("supersession", currency.supersession(pool, logits))

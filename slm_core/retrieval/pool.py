@@ -7,6 +7,7 @@ import numpy as np
 
 from slm_core.records import Floats, Ints, Row
 from slm_core.retrieval.search import Search
+from slm_core.storage.protocol import Mark
 
 
 @dataclass(eq=False)
@@ -40,6 +41,11 @@ class Pool:
         self.rows = np.concatenate([self.rows, rows])
         self.via += [via] * len(rows)
 
+    def channel_score(self, channel: str) -> Floats:
+        """Each candidate's score in a channel, or 0 if that channel is off."""
+        scores = self.channel_scores.get(channel)
+        return np.zeros(len(self.rows)) if scores is None else scores[self.rows]
+
     def marked(self, marks: int) -> list[int]:
         """The places of the candidates that have any of these `Mark`s."""
         return list(
@@ -54,5 +60,8 @@ class Pool:
         """As `stored`, for any rows of the scope."""
         keys: list[int] = self.search.index.catalog.keys[rows].tolist()
         if missing := [key for key in keys if key not in self._stored]:
-            self._stored |= self.search.reader.rows(missing)
+            # Several steps will each want some of the marked, and on a server every read is a wait.
+            marked = self.rows[self.marked(Mark.SUPERSEDED | Mark.ECHO | Mark.CONFIRMED)]
+            wanted = {*missing, *self.search.index.catalog.keys[marked].tolist()}
+            self._stored |= self.search.reader.rows(list(wanted - self._stored.keys()))
         return [self._stored[key] for key in keys]

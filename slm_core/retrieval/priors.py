@@ -4,8 +4,9 @@ import numpy as np
 
 from slm_core.geometry.fisher import learned_score, learned_variances
 from slm_core.geometry.vectors import unit
-from slm_core.records import CONVERSATION, Floats, Ints
+from slm_core.records import CONVERSATION, Floats, Ints, Mask
 from slm_core.retrieval.pool import Pool
+from slm_core.settings import RELEVANT
 from slm_core.storage.codec import encode
 from slm_core.storage.protocol import Mark
 
@@ -14,6 +15,7 @@ _FILLER = -6.0
 _REPEAT = -6.0
 _FEEDBACK_WEIGHT = 10.0
 _SUPPLIED_VECTOR_WEIGHT = 2.0
+_ANSWERS_FIRST = 3
 _JUST_BELOW = 0.01
 
 
@@ -25,8 +27,7 @@ def gate(pool: Pool, passages: Ints, logits: Floats) -> Floats:
     """Sinks filler, and all but the best copy of what one speaker said repeatedly."""
     index = pool.search.index
     catalog, cues = index.catalog, index.passages.cues
-    chat = catalog.collections.of_row[pool.rows] == catalog.collections.code(encode(CONVERSATION))
-    short = chat & (index.passage_counts[pool.rows] == 1)
+    short = _in_chat(pool) & (index.passage_counts[pool.rows] == 1)
     answers = index.short_replies(pool.rows)
     said = cues["fingerprint"][passages] ^ catalog.speakers.of_row[pool.rows]
     order = np.lexsort((-catalog.keys[pool.rows], -logits, said))
@@ -37,6 +38,30 @@ def gate(pool: Pool, passages: Ints, logits: Floats) -> Floats:
     repeat &= not pool.search.query.periods
     filler = cues["filler"][passages].astype(bool) & ~answers
     return short * np.minimum(_FILLER * filler, _REPEAT * repeat)
+
+
+def questions(pool: Pool, passages: Ints, logits: Floats, relevance: Floats) -> Floats:
+    """An earlier asking of a question matches it best, but what answers it must come first."""
+    asks = (pool.search.index.passages.cues["only_asks"][passages] > 0) & _in_chat(pool)
+    answers = np.sort(logits[~asks & (relevance >= RELEVANT)])[-_ANSWERS_FIRST:]
+    if not len(answers) or "ask" in pool.search.query.terms:
+        return np.zeros(len(logits))
+    return asks * np.minimum(answers[0] - _JUST_BELOW - logits, 0)
+
+
+def timeliness(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> Floats:
+    """From 0 to 1: how far its time alone makes a candidate the answer.
+
+    "What did I do on Friday?" has nothing else to go by. Each topical word makes it count less.
+    """
+    search = pool.search
+    if not search.query.periods or "time" not in pool.rankings:
+        return np.zeros(len(pool.rows))
+    named, said = signals["speaks of then"], signals["said then"] ** 4
+    topics = np.count_nonzero(search.topical)
+    if search.query.asks_for_plans:
+        said, topics = 0.6 * search.index.passages.cues["plan"][passages] * said, max(topics - 1, 0)
+    return np.maximum(named, 0.8 * said) / (1 + topics) ** 2
 
 
 def feedback(pool: Pool, passages: Ints) -> Floats:
@@ -74,3 +99,9 @@ def echoes(pool: Pool, logits: Floats) -> Floats:
             if ceilings := [capped[source] for source in sources if source is not None]:
                 capped[place] = min(capped[place], max(ceilings) - _JUST_BELOW)
     return capped - logits
+
+
+def _in_chat(pool: Pool) -> Mask:
+    collections = pool.search.index.catalog.collections
+    chat: Mask = collections.of_row[pool.rows] == collections.code(encode(CONVERSATION))
+    return chat

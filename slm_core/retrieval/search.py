@@ -1,5 +1,6 @@
 """One query meeting one scope: what every stage of recall shares, each part computed once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from slm_core.settings import Settings
 from slm_core.storage.protocol import Reader
 
 UNSCORED = -1.0
-_NAME_WEIGHT = 0.3
+_FRAMING_WEIGHT = 0.15
 _EXACT_PASSAGES = 4_096
 _SIGN_SHORTLIST = 2_048
 _DATABASE_SHORTLIST = 400
@@ -40,13 +41,24 @@ class Matches(NamedTuple):
 @dataclass(eq=False)
 class Search:
     query: Query
-    encoding: Encoding
+    encode: Callable[[str], Encoding]
+    embedder: str
     index: ScopeIndex
     reader: Reader
     allowed: Mask
     """The rows that may be returned."""
     settings: Settings
     as_of: int | None = None
+
+    @cached_property
+    def wording(self) -> str:
+        return self.subjects.own_words(self.query.text)
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        encoding = self.encode(self.wording)
+        self.index.head.check_embedder(self.embedder, len(encoding.vector))
+        return encoding
 
     @cached_property
     def direction(self) -> Floats:
@@ -69,11 +81,19 @@ class Search:
         return subjects(self.query, self.index)
 
     @cached_property
+    def on_subject(self) -> Mask:
+        return self.subjects.rows(self.index)
+
+    @cached_property
+    def topical(self) -> Mask:
+        """For each term, whether it says what the query is about, not who, when or how."""
+        framing = self.query.framing.union(terms(" ".join(self.subjects.names)))
+        return np.array([term not in framing for term in self.query.terms], bool)
+
+    @cached_property
     def term_weights(self) -> Floats:
-        """Each term's IDF. A speaker's name counts for little: people seldom say their own."""
-        names = terms(" ".join(self.subjects.names))
-        is_name = np.array([term in names for term in self.query.terms], bool)
-        return np.where(is_name, np.minimum(self.matches.idf, _NAME_WEIGHT), self.matches.idf)
+        """Each term's IDF, most of which only a topical term keeps."""
+        return self.matches.idf * np.where(self.topical, 1, _FRAMING_WEIGHT)
 
     @cached_property
     def matches(self) -> Matches:
@@ -111,9 +131,9 @@ class Search:
         np.maximum.at(scores, self.index.passages.rows[scored], passage_scores[scored])
         return scores
 
-    def top(self, scores: Floats, count: int, above: float = 0.0) -> Ints:
-        """The allowed rows with the highest scores."""
-        rows = np.flatnonzero((scores > above) & self.allowed)
+    def top(self, scores: Floats, count: int, among: Mask | None = None) -> Ints:
+        """The rows with the highest scores above 0, `among` those given or those allowed."""
+        rows = np.flatnonzero((scores > 0) & (self.allowed if among is None else among))
         return rows[best(scores[rows], count)]
 
     def _nearest_in_database(self, direction: Floats, among: Mask, passages: Ints) -> Ints:
