@@ -9,7 +9,7 @@ from slm_core.storage.protocol import Storage
 _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 # Taken for a path, one of these would make a new store with a password in its name.
 _MISTAKEN = re.compile(
-    r"^\W*(?:[\w+:.-]{2,}://|postgres[\w+]*:)|(?:^|\s)(?:dbname|password)\s?=", re.IGNORECASE
+    r"(?<!^[a-z])://|^\W*postgres[\w+]*:|(?:^|\s)(?:dbname|password)\s?=", re.IGNORECASE
 )
 _LONGEST_LOCATION = 32_768
 
@@ -24,7 +24,7 @@ def open_storage(location: str | os.PathLike[str], embedder: str, *, create: boo
             from slm_core.storage.postgres.store import PostgresStorage
 
         return PostgresStorage(f"postgresql://{text[scheme.end() :]}", embedder, create=create)
-    if _MISTAKEN.search(text[:1_024]):
+    if _MISTAKEN.search(text):
         raise InputError(
             "location looks like a database's address, but only a plain file path or a string "
             "that starts with postgresql:// is understood."

@@ -114,6 +114,7 @@ def test_a_folder_or_a_path_through_a_file(store):
     [
         "mysql://ana:hunter2@127.0.0.1/db",
         "sqlite:///hunter2.db",
+        "x?y://ana:hunter2@127.0.0.1/db",
         " postgresql://ana:hunter2@127.0.0.1/db",
         Path("postgresql://ana:hunter2@127.0.0.1/db"),
         "host=127.0.0.1 password=hunter2",

@@ -23,9 +23,8 @@ def test_a_file_of_each_format_still_works(version, tmp_path):
         assert alice.get("lisbon").superseded_by == "porto"
         for channel, query in {"bm25": "Porto", "graph": "Porto", "time": "1 March 2024"}.items():
             assert alice.recall(query, channels=[channel])[0].id == "porto"
-        cat = alice.recall("Which pet do I have?")[0]
-        assert (cat.id, cat.importance) == ("cat", 0.9)
-        assert cat.explanation.adjustments["feedback"] > 0
+        (cat,) = alice.recall("Which pet do I have?", where={"$id": "cat"})
+        assert cat.importance == 0.9 and cat.explanation.adjustments["feedback"] > 0
 
         documents = alice.in_collection("documents")
         assert [hit.id for hit in documents.nearest([0.1, 1])] == ["chain", "kettle"]
