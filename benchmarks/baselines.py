@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from rank_bm25 import BM25Okapi
 
+from benchmarks import datasets
 from slm_core import CrossEncoderReranker, Encoder
 from slm_core.language.terms import terms
 
@@ -21,10 +22,7 @@ class Baselines:
 
     def __init__(self, items: Sequence[dict[str, Any]], encoder: Encoder) -> None:
         self._ids = [item["id"] for item in items]
-        self._texts = [
-            f"{item['speaker']}: {item['text']}" if item.get("speaker") else item["text"]
-            for item in items
-        ]
+        self._texts = datasets.texts(items)
         self._encoder = encoder
         self._vectors = np.array([each.vector for each in encoder.encode_passages(self._texts)])
         self._bm25 = BM25Okapi([terms(text) for text in self._texts], k1=1.2, b=0.75)

@@ -3,7 +3,7 @@
 import gzip
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -49,6 +49,14 @@ def filler(data: Path) -> list[dict[str, Any]]:
         for chat in _lines(data / "topical_chat.jsonl.gz")
         for turn, text in enumerate(chat["turns"])
         if text.strip()
+    ]
+
+
+def texts(items: Iterable[dict[str, Any]]) -> list[str]:
+    """Each memory as one document, for systems that know nothing of speakers."""
+    return [
+        f"{item['speaker']}: {item['text']}" if item.get("speaker") else item["text"]
+        for item in items
     ]
 
 

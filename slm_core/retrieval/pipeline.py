@@ -10,28 +10,22 @@ from operator import attrgetter
 import numpy as np
 
 from slm_core.engine import Engine
-from slm_core.index.arrays import best
 from slm_core.index.filters import Filter
-from slm_core.language.passages import encodable
 from slm_core.language.queries import Query, understand
 from slm_core.models.embedder import Encoding
-from slm_core.models.sentence_transformers import Reranker
-from slm_core.records import DAY, Floats, Hit, Ints, to_micros
-from slm_core.retrieval import bridges, currency, priors, reranker
+from slm_core.records import DAY, Floats, Hit, to_micros
+from slm_core.retrieval import direct, reranker
+from slm_core.retrieval.adjusting import adjust
 from slm_core.retrieval.candidates import gather
 from slm_core.retrieval.diversity import diverse
 from slm_core.retrieval.hits import explain, hits_at
 from slm_core.retrieval.late import interact
-from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.search import Search
 from slm_core.retrieval.signals import measure
 from slm_core.retrieval.speakers import subjects
 from slm_core.settings import RELEVANT, Settings
 
-_TIME_WEIGHT = 6.0
-_BY_TIME_ALONE = 0.9
-_CROSS_ENCODED = 20
-_CROSS_ENCODER_WEIGHT = 0.3
+_SUREST = 0.9  # the score of a perfect direct match
 _FUSED_RANK_SCALE = 10.0  # brings fused ranks to the scale of the reranker's logits
 
 
@@ -93,9 +87,9 @@ def _best_in(engine: Engine, search: Search, request: Request) -> list[Hit]:
         logits = reranker.logits(signals)
     else:
         logits = _FUSED_RANK_SCALE * pool.fused[pool.rows] / pool.fused.max()
-    timeliness = priors.timeliness(pool, late.passages, signals)
-    relevance = np.maximum(reranker.relevance(signals), _BY_TIME_ALONE * timeliness)
-    adjustments = _adjust(pool, late.passages, logits, timeliness, relevance, engine.reranker)
+    plain = direct.matches(pool, late.passages, signals)
+    relevance = np.maximum(reranker.relevance(signals), _SUREST * np.max([*plain.values()], axis=0))
+    adjustments = adjust(pool, late.passages, logits, plain, relevance, engine.reranker)
 
     order = np.lexsort((-search.index.catalog.keys[pool.rows], -logits))[:wanted]
     # Relevance is judged apart from the order, so the best hit takes the best score, and so on.
@@ -112,54 +106,3 @@ def _best_in(engine: Engine, search: Search, request: Request) -> list[Hit]:
         day = to_micros(min(request.now, datetime.now(UTC))) / DAY
         engine.accesses.note(search.reader.scope, search.index.head.epoch, used, day)
     return hits_at(pool, places, scores, late.passages, explain(pool, places, signals, adjustments))
-
-
-def _adjust(
-    pool: Pool,
-    passages: Ints,
-    logits: Floats,
-    timeliness: Floats,
-    relevance: Floats,
-    last: Reranker | None,
-) -> dict[str, Floats]:
-    """Adds to `logits`, in place, each thing that the reranker does not weigh. Order matters."""
-    settings, applied = pool.search.settings, {}
-
-    def apply(reason: str, change: Floats) -> None:
-        np.add(logits, change, out=logits)
-        applied[reason] = change
-
-    apply("time", _TIME_WEIGHT * timeliness)
-    if settings.fisher:
-        apply("feedback", priors.feedback(pool, passages))
-    if "vector" in pool.rankings:
-        apply("vector", priors.supplied_vector(pool))
-    if last:
-        apply("cross-encoder", _cross_encode(pool, passages, logits, last))
-    if settings.lifecycle:
-        apply("lifecycle", priors.lifecycle(pool))
-    if settings.gate:
-        apply("gate", priors.gate(pool, passages, logits))
-        apply("question", priors.questions(pool, passages, logits, relevance))
-    if pool.answers:
-        apply("profile", bridges.profile_answers(pool))
-    if settings.consistency:
-        apply("recency", currency.recency(pool, logits))
-        apply("supersession", currency.supersession(pool, logits))
-    if pool.links or pool.joining:
-        apply("bridge", bridges.connections(pool, logits))
-    apply("echo", priors.echoes(pool, logits))
-    return applied
-
-
-def _cross_encode(pool: Pool, passages: Ints, logits: Floats, model: Reranker) -> Floats:
-    places = best(logits, _CROSS_ENCODED)
-    spans = pool.search.index.passages.spans(passages[places])
-    texts = [
-        encodable(row.record.attributed(span))
-        for row, span in zip(pool.stored(places), spans, strict=True)
-    ]
-    verdicts = np.array(model.logits(pool.search.query.text, texts))
-    change = np.zeros(len(logits))
-    change[places] = _CROSS_ENCODER_WEIGHT * (verdicts - verdicts.min())
-    return change

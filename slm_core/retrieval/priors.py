@@ -49,21 +49,6 @@ def questions(pool: Pool, passages: Ints, logits: Floats, relevance: Floats) -> 
     return asks * np.minimum(answers[0] - _JUST_BELOW - logits, 0)
 
 
-def timeliness(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> Floats:
-    """From 0 to 1: how far its time alone makes a candidate the answer.
-
-    "What did I do on Friday?" has nothing else to go by. Each topical word makes it count less.
-    """
-    search = pool.search
-    if not search.query.periods or "time" not in pool.rankings:
-        return np.zeros(len(pool.rows))
-    named, said = signals["speaks of then"], signals["said then"] ** 4
-    topics = np.count_nonzero(search.topical)
-    if search.query.asks_for_plans:
-        said, topics = 0.6 * search.index.passages.cues["plan"][passages] * said, max(topics - 1, 0)
-    return np.maximum(named, 0.8 * said) / (1 + topics) ** 2
-
-
 def feedback(pool: Pool, passages: Ints) -> Floats:
     """What each confirmed memory's own Fisher metric adds to the cosine that it started from."""
     gains, search = np.zeros(len(pool.rows)), pool.search

@@ -122,13 +122,14 @@ def _who_and_when(pool: Pool, late: Interaction) -> dict[str, Floats]:
     search, rows = pool.search, pool.rows
     speakers, passages = search.index.catalog.speakers, search.index.passages
     assistants = speakers.of_row[rows] == speakers.code(encode(ASSISTANT))
+    by_time = "time" in pool.rankings
     dated = np.zeros(len(passages))
     dated[passages.period_passages] = search.query.asks_when
     return {
         "someone else's": 1.0 * (~search.on_subject[rows] & search.subjects.speakers.any()),
         "the assistant's": 1.0 * (assistants & (not search.query.about_listener)),
-        "said then": said_near(search, rows),
-        "speaks of then": speaks_of(search)[rows],
+        "said then": said_near(search, rows) * by_time,
+        "speaks of then": speaks_of(search)[rows] * by_time,
         "tells when": dated[late.passages],
     }
 

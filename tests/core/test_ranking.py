@@ -140,6 +140,24 @@ def test_filler_and_repeats_do_not_crowd_recall(open_memory):
     assert memory.count() == 16
 
 
+def test_an_earlier_asking_ranks_below_the_answer(memory):
+    memory.add("Which gym do I go to?", speaker="user")
+    answer = memory.add("I signed up at the Ironworks gym.", speaker="user")
+    assert memory.recall("Which gym do I go to?")[0].id == answer
+
+
+def test_what_do_you_know_about_me(memory):
+    told = memory.add_many({"text": text, "speaker": "user"} for text in list(FACTS)[:3])
+    memory.add("I can help with that.", speaker="assistant")
+    assert set(ids(memory.recall("What do you know about me?", min_score=RELEVANT))) == set(told)
+
+
+def test_unreadable_scripts_are_not_all_relevant_to_each_other(memory):
+    memory.add("วันนี้ฝนตก")
+    assert memory.recall("ข้าวผัด", min_score=RELEVANT) == []
+    assert memory.recall("ฝนตก", min_score=RELEVANT)
+
+
 def test_a_yes_that_answers_a_question_is_not_filler(memory):
     memory.add("Are you vegetarian?", speaker="assistant", session="s")
     yes = memory.add("yes", speaker="user", session="s")
