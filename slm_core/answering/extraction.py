@@ -24,6 +24,7 @@ from slm_core.settings import RELEVANT
 
 WEIGHTS = Path(__file__).with_name("extractor.json")
 _HITS_READ = 5
+_SURE_ENOUGH = 0.65  # stricter than RELEVANT, because no LLM checks the answer
 
 _ASKS_WHETHER = re.compile(r"\W*(?:am|is|are|was|were|do|does|did|has|have|would|will|should)\b")
 
@@ -31,7 +32,7 @@ Network = Mapping[str, Floats]
 
 
 def extract(question: str, hits: Sequence[Hit], encoder: Encoder) -> Answer:
-    if not (sentences := sentences_to_read(hits)):
+    if not (sentences := sentences_to_read(hits)) or hits[0].score < _SURE_ENOUGH:
         return Answer()
     chances = word_chances(word_features(question, sentences, encoder), _fitted())
     return choose(question, sentences, chances)
