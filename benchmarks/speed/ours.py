@@ -1,0 +1,154 @@
+"""Measures slm-memory, with default settings and the real encoder."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from langchain.agents.middleware import ModelRequest, ModelResponse
+from langchain_core.language_models import FakeListChatModel
+from langchain_core.messages import AIMessage, HumanMessage
+from langgraph.runtime import Runtime
+from langgraph.store.base import PutOp
+from llama_index.core.vector_stores.types import VectorStoreQuery
+
+import slm_langchain as lc
+import slm_llamaindex as li
+from benchmarks.speed.timing import Samples, sample, sample_search, timed
+from benchmarks.speed.workload import FILTER, FILTERED, RECALL, SCOPE, K, Workload, attributed
+from benchmarks.stores import CachedEncoder
+from slm_core import CONVERSATION, Memory
+from slm_core.models.onnx import default_encoder
+
+Search = Callable[[str], Any]
+
+_STARTS = 3
+_BULK, _BULK_ROUNDS = 500, 3
+
+
+def recall(memory: Memory, **options: Any) -> Search:
+    return partial(memory.recall, k=K, **options)
+
+
+def llamaindex_vector_store(memory: Memory) -> Search:
+    store = li.SLMVectorStore(memory, collection=CONVERSATION)
+    return lambda query: store.query(VectorStoreQuery(None, K, query_str=query)).ids
+
+
+def middleware(memory: Memory) -> Search:
+    """All that happens before the model is called."""
+    hooks, runtime, model = lc.SLMMiddleware(memory), Runtime(), FakeListChatModel(responses=[""])
+
+    def inform(query: str) -> Any:
+        state = {"messages": [HumanMessage(query)]}
+        state |= hooks.before_agent(state, runtime)
+        asked = ModelRequest(model=model, messages=state["messages"], state=state, runtime=runtime)
+        return hooks.wrap_model_call(asked, lambda _: ModelResponse([AIMessage("Yes.")]))
+
+    return inform
+
+
+ROUTES: dict[str, Callable[[Memory], Search]] = {
+    RECALL: recall,
+    FILTERED: partial(recall, where=FILTER),
+    "LangChain SLMRetriever": lambda memory: lc.SLMRetriever(memory, k=K).invoke,
+    "LlamaIndex SLMRetriever": lambda memory: li.SLMRetriever(memory, similarity_top_k=K).retrieve,
+    "LangChain SLMVectorStore": lambda memory: partial(
+        lc.SLMVectorStore(memory, collection=CONVERSATION).similarity_search, k=K
+    ),
+    "LlamaIndex SLMVectorStore": llamaindex_vector_store,
+}
+
+
+class Bench:
+    """Each figure opens the store anew, so that none gains from what another has cached."""
+
+    def __init__(self, path: Path, workload: Workload, seconds: float) -> None:
+        self._path, self._workload, self._seconds = path, workload, seconds
+
+    def bare_encoder(self) -> Samples:
+        return self._sample(default_encoder().encode_query)
+
+    def search(self, route: Callable[[Memory], Search]) -> Samples:
+        with self._open() as memory:
+            return self._sample(route(memory))
+
+    def langgraph_store(self, size: int) -> Samples:
+        """In a file of its own, since a store's items are not turns."""
+        with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
+            path = Path(folder, "store.db")
+            with Memory(path, embedder=CachedEncoder()) as memory:
+                items = self._workload.items(size)
+                puts = (PutOp((SCOPE,), item["id"], {"text": attributed(item)}) for item in items)
+                lc.SLMStore(memory).batch(puts)
+            with Memory(path) as memory:
+                store = lc.SLMStore(memory)
+                return self._sample(lambda query: store.search((SCOPE,), query=query, limit=K))
+
+    def chat(self) -> tuple[Samples, Samples]:
+        """Durable adds, and the recall that follows each."""
+        adds = []
+
+        def queries_after_adds() -> Iterator[str]:
+            for query, turn in zip(self._workload.queries, self._workload.fresh, strict=False):
+                adds.append(timed(partial(memory.add, **turn)))
+                yield query
+
+        with self._open() as memory:
+            warm_up = self._workload.warm_up
+            return adds, sample_search(recall(memory), warm_up, queries_after_adds(), self._seconds)
+
+    def first_touches(self) -> tuple[Samples, Samples]:
+        """First recalls in the full scope and in one-turn scopes, with the model loaded."""
+
+        def in_new_memories() -> Iterator[tuple[Memory, str]]:
+            for query in queries:
+                with self._open() as memory:
+                    yield memory, query
+
+        def touch(asked: tuple[Memory, str]) -> None:
+            asked[0].recall(asked[1], K)
+
+        queries = self._workload.queries
+        full = sample(touch, in_new_memories(), self._seconds)
+        with self._open() as memory:
+            others = map(memory.scoped, memory.scopes("other-"))
+            return full, sample(touch, zip(others, queries, strict=False), self._seconds)
+
+    def bulk_rates(self) -> list[float]:
+        """Turns a second: of the bare encoder, into an empty store, and into this one."""
+        rounds = []
+        with self._open() as memory:
+            for number in range(1, _BULK_ROUNDS + 1):
+                turns = self._workload.fresh[-number * _BULK :][:_BULK]
+                with Memory(self._path.with_stem(f"empty-{number}")) as empty:
+                    bare = timed(default_encoder().encode_passages, list(map(attributed, turns)))
+                    adds = [timed(store.add_many, turns) for store in (empty, memory)]
+                    rounds.append([bare, *adds])
+        return [1_000 * _BULK / median(times) for times in zip(*rounds, strict=True)]
+
+    def new_processes(self) -> tuple[float, float]:
+        """The median seconds to a first hit, and peak MB of a process that recalls every query."""
+        queries = self._workload.queries
+        runs = [self._new_process([query]) for query in queries[1:_STARTS]]
+        runs.append(self._new_process(queries))
+        return median(seconds for seconds, _ in runs), runs[-1][1]
+
+    def _new_process(self, queries: list[str]) -> tuple[float, float]:
+        program = [sys.executable, "-m", "benchmarks.speed.new_process"]
+        command, start = [*program, self._path, SCOPE, str(K), *queries], time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            seconds = time.perf_counter() - start
+            return seconds, int(process.stdout.readline()) * 1_024 / 1e6
+
+    def _open(self) -> Memory:
+        return Memory(self._path, scope=SCOPE, create=False)
+
+    def _sample(self, search: Search) -> Samples:
+        return sample_search(search, self._workload.warm_up, self._workload.queries, self._seconds)
