@@ -24,6 +24,7 @@ from slm_core.retrieval import reranker
 NETWORKS, HIDDEN, EPOCHS, BATCH = 3, 16, 20, 64
 DECAY = 4e-3
 LENIENCY = 1.5  # in logits: evidence need only be near the top, as it does for R@10
+MATCHING = {"tokens", "keywords", "bm25", "graph", "said then", "speaks of then"}
 RELEVANCE_SIGNALS = (
     *("tokens", "tokens from the question before", "strongest token", "cosine", "keywords"),
     *("length", "query length", "scope size"),
@@ -40,6 +41,8 @@ def fit_ranking(examples: Sequence[Example]) -> reranker.Layers:
     weights = _balancing([(one.set, one.variant) for one in examples], power=0.5)
     weights *= torch.tensor([1.0 if one.variant == "whole" else 0.3 for one in examples])
 
+    # Matching more of the query must never lower a candidate, however the data happen to lean.
+    matching = torch.tensor([name in MATCHING for name in examples[0].signals])
     torch.manual_seed(0)
     signals = inputs.shape[-1]
     linear = torch.zeros(signals, NETWORKS)
@@ -63,6 +66,9 @@ def fit_ranking(examples: Sequence[Example]) -> reranker.Layers:
             (losses @ weights[batch] / weights[batch].sum() + DECAY * size).backward()
             optimiser.step()
             schedule.step()
+            with torch.no_grad():
+                linear[matching] = linear[matching].clamp(min=0)
+                hidden[matching] *= hidden[matching] * output > 0
 
     layers = {
         "linear": linear.mean(1) / deviation,

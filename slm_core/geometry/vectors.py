@@ -22,6 +22,11 @@ def quantise(vector: Floats) -> bytes:
     return np.rint(vector * (127 / largest)).astype(np.int8).tobytes()
 
 
+def dequantise(packed: bytes, dimensions: int) -> Floats:
+    """Quantised vectors, end to end, as unit rows."""
+    return unit(np.frombuffer(packed, np.int8).reshape(-1, dimensions))
+
+
 def sign_bits(vectors: NDArray[Any]) -> NDArray[np.uint64]:
     """Each row's signs, packed 64 to a word."""
     packed = np.packbits(vectors > 0, axis=-1)

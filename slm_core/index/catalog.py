@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from slm_core.index.arrays import Codes, extended
-from slm_core.records import Ints, Mask
+from slm_core.records import CONVERSATION, Ints, Mask
 from slm_core.storage.protocol import Outline
 
 NEVER = 2**62
@@ -58,6 +58,10 @@ class Catalog:
     def rows_of(self, keys: Sequence[int]) -> Ints:
         """The live rows with these keys, in the rows' order."""
         return np.flatnonzero(np.isin(self.keys, keys) & self.alive)
+
+    def in_conversation(self, rows: Ints) -> Mask:
+        chat: Mask = self.collections.of_row[rows] == self.collections.code(CONVERSATION.encode())
+        return chat
 
     def chronological(self, rows: Ints) -> Ints:
         """The rows in the order they were said, then written."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slm_core.geometry.fisher import PooledMetric
-from slm_core.geometry.vectors import unit
+from slm_core.geometry.vectors import dequantise, unit
 from slm_core.index.arrays import extended, ranges
 from slm_core.index.catalog import Catalog
 from slm_core.index.fields import Fields
@@ -75,8 +75,7 @@ class ScopeIndex:
             return unit(self.passages.vectors[passages])
         ids = self.passages.ids[passages].tolist()
         stored = reader.vectors(ids)
-        packed = np.frombuffer(b"".join(stored[id] for id in ids), np.int8)
-        return unit(packed.reshape(len(ids), self.head.dimensions))
+        return dequantise(b"".join(stored[id] for id in ids), self.head.dimensions)
 
     def signs(self, reader: Reader, passages: Ints, words: int) -> tuple[NDArray[np.uint64], Ints]:
         """The passages' token signs end to end, and where each passage starts."""

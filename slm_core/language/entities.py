@@ -59,6 +59,10 @@ def name_roles(text: str) -> list[str]:
     ]
 
 
+def gives_name(text: str) -> bool:
+    return bool(_INTRODUCTION.search(text))
+
+
 def own_name(name: str) -> str:
     return f"={name}"
 

@@ -10,11 +10,13 @@ from slm_core.retrieval.scenes import scene_of
 from slm_core.retrieval.search import Search
 from slm_core.retrieval.supplied import nearest_rows
 from slm_core.storage.codec import encode
+from slm_core.storage.protocol import Mark
 
 _CHANNEL_DEPTH = 100
 _FUSED = 70
 _CHANNEL_BEST = 10
 _WITH_NEIGHBOURS = 25
+_CONFIRMED = 10
 _WITH_SCENES = 20
 
 
@@ -36,6 +38,9 @@ def gather(search: Search, k: int, vector: Floats | None = None) -> Pool:
     favourites = [ranking[:_CHANNEL_BEST] for ranking in rankings.values()]
     pool.add(np.concatenate([search.top(pool.fused, max(_FUSED, k)), *favourites]), "fusion")
 
+    confirmed = search.allowed & (catalog.marks & Mark.CONFIRMED.value > 0)
+    if confirmed.any() and "semantic" in scores:
+        pool.add(search.top(scores["semantic"], _CONFIRMED, confirmed), "confirmed")
     if settings.neighbours:
         leading = pool.rows[:_WITH_NEIGHBOURS]
         before, after = catalog.previous[leading], catalog.next[leading]

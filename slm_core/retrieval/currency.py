@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from slm_core.language.terms import fold, terms
-from slm_core.records import CONVERSATION, DAY, Floats, Ints, Mask, Record, Supersession, to_micros
+from slm_core.records import CONVERSATION, DAY, Floats, Record, Supersession, to_micros
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.search import Search
-from slm_core.storage.codec import decode, encode
+from slm_core.storage.codec import decode
 from slm_core.storage.protocol import Mark
 
 # "My former boss" only says who is meant, unless it is what is asked for or the verb is past too.
@@ -28,6 +28,7 @@ _NEAR = 2.0
 _ASIDE = 16  # characters beside a stale span that are too few to be about something else
 _RIVALS = 3
 _CLOSE = 4.0
+_SAME_MOMENT = DAY // (24 * 60)
 _SAME_MATCH = 0.5
 
 
@@ -94,19 +95,17 @@ def recency(pool: Pool, logits: Floats) -> Floats:
     alike = np.minimum(held, held[0]).sum(axis=1) > _SAME_MATCH * held[0].sum()
     # A question in the past tense is more often about one event, which has no newer version.
     close = _CLOSE / 4 if _PAST_TENSE.search(plain) else _CLOSE
-    alike &= (logits[places] > logits[places[0]] - close) & _in_conversation(search, rows)
+    alike &= (logits[places] > logits[places[0]] - close) & search.index.catalog.in_conversation(
+        rows
+    )
     alike &= catalog.speakers.of_row[rows] == catalog.speakers.of_row[rows[0]]
     alike &= catalog.marks[rows] & Mark.SUPERSEDED.value == 0
+    # What was stored in one go is a list of facts, not a fact and its update.
+    alike[1:] &= np.abs(catalog.at[rows[1:]] - catalog.at[rows[0]]) > _SAME_MOMENT
     rivals = places[alike]
     newest_first = rivals[np.argsort(-catalog.at[rows[alike]], kind="stable")]
     change[newest_first] = logits[rivals] - logits[newest_first]
     return change
-
-
-def _in_conversation(search: Search, rows: Ints) -> Mask:
-    collections = search.index.catalog.collections
-    chat: Mask = collections.of_row[rows] == collections.code(encode(CONVERSATION))
-    return chat
 
 
 def _places_by_id(pool: Pool) -> dict[str, int]:

@@ -4,14 +4,18 @@ Each gives every candidate a strength from 0 to 1, which raises both its rank an
 """
 
 import re
+from itertools import compress
 
 import numpy as np
 
+from slm_core.geometry.vectors import dequantise
 from slm_core.language.terms import word_terms, words
 from slm_core.records import Floats, Ints
 from slm_core.retrieval.pool import Pool
+from slm_core.storage.protocol import Mark
 
 _IDENTIFIER = re.compile(r".+[_.:/@].+|(?=.*\d).{4,}")
+_SAME_QUERY = 0.8
 _BARE_WORDS = 3
 _SAID_THEN = 0.8
 _PLAN_MADE_THEN = 0.6
@@ -21,6 +25,7 @@ _ABOUT_ONESELF = 0.7
 def matches(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> dict[str, Floats]:
     return {
         "exact": _exact(pool),
+        "confirmed": _confirmed(pool),
         "time": _time(pool, passages, signals),
         "about oneself": _about_oneself(pool, passages, signals),
     }
@@ -42,12 +47,22 @@ def _exact(pool: Pool) -> Floats:
     return share**2
 
 
+def _confirmed(pool: Pool) -> Floats:
+    """A query much like one that a memory was confirmed to answer has the same answer."""
+    strength, query = np.zeros(len(pool.rows)), pool.search.encoding
+    places = pool.marked(Mark.CONFIRMED)
+    for place, row in zip(places, pool.stored(places), strict=True):
+        cosine = (dequantise(row.feedback, len(query.vector)) @ query.vector).max()
+        strength[place] = (cosine - _SAME_QUERY) / (1 - _SAME_QUERY)
+    return strength.clip(0, 1) * query.vector_trust
+
+
 def _time(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> Floats:
     """Only time can answer "What did I do on Friday?". Each topical word makes it count less."""
     search = pool.search
     if not search.query.periods or "time" not in pool.rankings:
         return np.zeros(len(pool.rows))
-    said, topics = _SAID_THEN * signals["said then"] ** 4, np.count_nonzero(search.topical)
+    said, topics = _SAID_THEN * signals["said then"] ** 32, np.count_nonzero(search.topical)
     if search.query.asks_for_plans:
         said *= _PLAN_MADE_THEN * search.index.passages.cues["plan"][passages]
         topics = max(topics - 1, 0)  # "plans" or "deadlines" is the form, not the topic
@@ -55,10 +70,12 @@ def _time(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> Floats:
 
 
 def _about_oneself(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> Floats:
-    """Whatever the asker said of themselves answers "What do you know about me?"."""
+    """All that I said of myself is what you know "about me", and "I'm Tom" gives "my name"."""
     search = pool.search
-    if not search.query.about_asker or search.query.periods or search.topical.any():
+    topics = set(compress(search.query.terms, search.topical))
+    if not search.query.about_asker or search.query.periods or topics - {"name"}:
         return np.zeros(len(pool.rows))
-    cues = search.index.passages.cues[passages]
-    told = (cues["first_person"] > 0) & (cues["only_asks"] == 0)
-    return _ABOUT_ONESELF * told * (1 - signals["someone else's"])
+    cues, own = search.index.passages.cues[passages], 1 - signals["someone else's"]
+    told = cues["gives_name"] if topics else (cues["first_person"] > 0) & (cues["only_asks"] == 0)
+    strength: Floats = _ABOUT_ONESELF * told * own
+    return strength

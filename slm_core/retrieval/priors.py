@@ -3,8 +3,8 @@
 import numpy as np
 
 from slm_core.geometry.fisher import learned_score, learned_variances
-from slm_core.geometry.vectors import unit
-from slm_core.records import CONVERSATION, Floats, Ints, Mask
+from slm_core.geometry.vectors import dequantise
+from slm_core.records import Floats, Ints
 from slm_core.retrieval.pool import Pool
 from slm_core.settings import RELEVANT
 from slm_core.storage.codec import encode
@@ -13,7 +13,7 @@ from slm_core.storage.protocol import Mark
 _STATE_PRIOR = np.array([0.0, -0.1, -0.2, -0.3])  # active, warm, cold, archived
 _FILLER = -6.0
 _REPEAT = -6.0
-_FEEDBACK_WEIGHT = 10.0
+_FEEDBACK_WEIGHT = 25.0
 _SUPPLIED_VECTOR_WEIGHT = 2.0
 _ANSWERS_FIRST = 3
 _JUST_BELOW = 0.01
@@ -27,7 +27,7 @@ def gate(pool: Pool, passages: Ints, logits: Floats) -> Floats:
     """Sinks filler, and all but the best copy of what one speaker said repeatedly."""
     index = pool.search.index
     catalog, cues = index.catalog, index.passages.cues
-    short = _in_chat(pool) & (index.passage_counts[pool.rows] == 1)
+    short = catalog.in_conversation(pool.rows) & (index.passage_counts[pool.rows] == 1)
     answers = index.short_replies(pool.rows)
     said = cues["fingerprint"][passages] ^ catalog.speakers.of_row[pool.rows]
     order = np.lexsort((-catalog.keys[pool.rows], -logits, said))
@@ -42,7 +42,9 @@ def gate(pool: Pool, passages: Ints, logits: Floats) -> Floats:
 
 def questions(pool: Pool, passages: Ints, logits: Floats, relevance: Floats) -> Floats:
     """An earlier asking of a question matches it best, but what answers it must come first."""
-    asks = (pool.search.index.passages.cues["only_asks"][passages] > 0) & _in_chat(pool)
+    asks = (
+        pool.search.index.passages.cues["only_asks"][passages] > 0
+    ) & pool.search.index.catalog.in_conversation(pool.rows)
     answers = np.sort(logits[~asks & (relevance >= RELEVANT)])[-_ANSWERS_FIRST:]
     if not len(answers) or "ask" in pool.search.query.terms:
         return np.zeros(len(logits))
@@ -57,7 +59,7 @@ def feedback(pool: Pool, passages: Ints) -> Floats:
         query = metric.standardise(search.encoding.vector)
         memories = metric.standardise(search.index.vectors(search.reader, passages[places]))
         for place, memory, row in zip(places, memories, pool.stored(places), strict=True):
-            asked = unit(np.frombuffer(row.feedback, np.int8).reshape(-1, len(memory)))
+            asked = dequantise(row.feedback, len(memory))
             variances = learned_variances(memory, metric.standardise(asked))
             gains[place] = learned_score(query, memory, variances) - query @ memory
     return _FEEDBACK_WEIGHT * gains
@@ -84,9 +86,3 @@ def echoes(pool: Pool, logits: Floats) -> Floats:
             if ceilings := [capped[source] for source in sources if source is not None]:
                 capped[place] = min(capped[place], max(ceilings) - _JUST_BELOW)
     return capped - logits
-
-
-def _in_chat(pool: Pool) -> Mask:
-    collections = pool.search.index.catalog.collections
-    chat: Mask = collections.of_row[pool.rows] == collections.code(encode(CONVERSATION))
-    return chat

@@ -152,6 +152,13 @@ def test_what_do_you_know_about_me(memory):
     assert set(ids(memory.recall("What do you know about me?", min_score=RELEVANT))) == set(told)
 
 
+def test_an_introduction_gives_the_askers_name(memory):
+    hello = memory.add("Hi! I'm Tom, a backend developer.", speaker="user")
+    memory.add("My wife's name is Elena.", speaker="user")
+    assert memory.recall("What's my name?", min_score=RELEVANT)[0].id == hello
+    assert memory.recall("What's my wife's name?")[0].id != hello
+
+
 def test_unreadable_scripts_are_not_all_relevant_to_each_other(memory):
     memory.add("วันนี้ฝนตก")
     assert memory.recall("ข้าวผัด", min_score=RELEVANT) == []
@@ -206,6 +213,12 @@ def test_the_pooled_metric_looks_past_what_a_whole_scope_has_in_common(open_memo
         return next(hit.explanation.channels["semantic"] for hit in hits if hit.id == "it")
 
     assert semantic_rank() == 1 < semantic_rank(fisher=False)
+
+
+def test_a_confirmed_query_finds_its_memory_first_from_then_on(memory):
+    memory.add_many([*chores(150), {"id": "it", "text": "Miso sleeps on the radiator."}])
+    memory.confirm("Which pet do I have?", "it")
+    assert ids(memory.recall("Which pet do I have?", k=1, min_score=RELEVANT)) == ["it"]
 
 
 def test_confirming_teaches_a_memory_queries_that_were_never_confirmed(open_memory):
