@@ -30,7 +30,7 @@ _encode = cache(default_encoder().encode_query)
 class Example:
     set: str
     variant: str
-    """Its store: "whole", "stripped" of speakers, sessions and times, or cut down to "three" memories."""
+    """Its store: "whole", "stripped" of speakers, sessions and times, or just "three" memories."""
     fold: int
     """Its conversation's number or, in a set that is one store, its own, modulo FOLDS."""
     kind: str

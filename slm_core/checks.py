@@ -33,7 +33,8 @@ def name(value: object, what: str, limit: int = MAX_NAME) -> str:
 
 def names(values: str | Iterable[str], what: str) -> list[str]:
     """One name or several, without repeats."""
-    several = [values] if isinstance(values, str) else batch(values, what)
+    one = isinstance(values, str) or not isinstance(values, Iterable)
+    several = [values] if one else batch(values, what)
     return list(dict.fromkeys(name(value, what) for value in several))
 
 
@@ -58,6 +59,14 @@ def fraction(value: object, what: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or value < 0 or not value <= 1:
         raise InputError(f"{what} must be a number from 0 to 1, not {value!r:.80}.")
     return float(value)
+
+
+def able(value: object, what: str, method: str) -> None:
+    """An optional plug-in must have the method that will be called."""
+    if value is not None and not callable(getattr(value, method, None)):
+        raise InputError(
+            f"{what} must be an object with the method {method}, not {type(value).__name__}."
+        )
 
 
 def zone(value: str | tzinfo) -> tzinfo:

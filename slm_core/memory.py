@@ -52,19 +52,20 @@ class Memory(Writes, Answers, Facts, Upkeep):
         self._scope = checks.name(scope, "scope")
         self._scope_is_named = scope is not _DEFAULT_SCOPE
         self._collection = CONVERSATION
-        zone, encoder, settings = (
-            checks.zone(timezone),
-            as_encoder(embedder),
-            settings or Settings(),
-        )
+        zone, encoder = checks.zone(timezone), as_encoder(embedder)
+        settings = Settings() if settings is None else settings
+        if not isinstance(settings, Settings):
+            raise InputError(f"settings must be a Settings, not {type(settings).__name__}.")
         if maintain_every is not None and not (
             isinstance(maintain_every, timedelta) and maintain_every > timedelta(0)
         ):
             raise InputError(
                 f"maintain_every must be a positive timedelta, not {maintain_every!r}."
             )
-        if extractor is not None and not callable(getattr(extractor, "extract", None)):
-            raise InputError(f"extractor must have the method extract, and {extractor!r} has not.")
+        reranker = CrossEncoderReranker(reranker) if isinstance(reranker, str) else reranker
+        checks.able(reranker, "reranker", "logits")
+        checks.able(llm, "llm, such as OllamaLLM(name),", "complete")
+        checks.able(extractor, "extractor", "extract")
         storage = open_storage(location, encoder.name, create=create)
         if encoder.name not in (written_with := storage.embedders()):
             storage.close()
@@ -77,7 +78,7 @@ class Memory(Writes, Answers, Facts, Upkeep):
             indexes=IndexCache(storage, settings),
             accesses=AccessLog(storage),
             encoder=encoder,
-            reranker=CrossEncoderReranker(reranker) if isinstance(reranker, str) else reranker,
+            reranker=reranker,
             llm=llm,
             extractor=extractor or RuleExtractor(),
             settings=settings,

@@ -52,6 +52,10 @@ class Settings:
         for switch in fields(self):
             if switch.type is bool and not isinstance(getattr(self, switch.name), bool):
                 raise InputError(f"The setting {switch.name} must be True or False.")
+        sizes = {"cache_bytes": self.cache_bytes, "resident_passages": self.resident_passages or 0}
+        for name, size in sizes.items():
+            if not isinstance(size, int) or size < 0:
+                raise InputError(f"The setting {name} must be a whole number, not {size!r:.80}.")
 
 
 def check_channels(channels: tuple[str, ...]) -> None:

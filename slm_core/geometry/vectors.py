@@ -19,7 +19,7 @@ def unit(vectors: NDArray[Any]) -> Floats:
 def quantise(vector: Floats) -> bytes:
     """The vector's direction, in one signed byte a dimension."""
     largest = max(float(np.abs(vector).max()), 1e-12)
-    return np.rint(vector * (127 / largest)).astype(np.int8).tobytes()
+    return bytes(np.rint(vector * (127 / largest)).astype(np.int8))
 
 
 def dequantise(packed: bytes, dimensions: int) -> Floats:

@@ -68,7 +68,8 @@ class Fields:
         return sum(4 * len(self) + 120 * len(column.distinct) for column in self._columns.values())
 
     def _column(self, name: Field) -> _Column:
-        column = self._columns[name] = self._columns.pop(name, None) or _Column()
+        column = self._columns.pop(name, _Column())
+        self._columns[name] = column  # last, as the most recently used
         if len(self._columns) > _KEPT_COLUMNS:
             del self._columns[next(iter(self._columns))]
         if len(column.codes.of_row) < len(self):

@@ -95,9 +95,7 @@ def recency(pool: Pool, logits: Floats) -> Floats:
     alike = np.minimum(held, held[0]).sum(axis=1) > _SAME_MATCH * held[0].sum()
     # A question in the past tense is more often about one event, which has no newer version.
     close = _CLOSE / 4 if _PAST_TENSE.search(plain) else _CLOSE
-    alike &= (logits[places] > logits[places[0]] - close) & search.index.catalog.in_conversation(
-        rows
-    )
+    alike &= (logits[places] > logits[places[0]] - close) & catalog.in_conversation(rows)
     alike &= catalog.speakers.of_row[rows] == catalog.speakers.of_row[rows[0]]
     alike &= catalog.marks[rows] & Mark.SUPERSEDED.value == 0
     # What was stored in one go is a list of facts, not a fact and its update.
@@ -109,12 +107,10 @@ def recency(pool: Pool, logits: Floats) -> Floats:
 
 
 def _places_by_id(pool: Pool) -> dict[str, int]:
-    ids, places = (
-        pool.search.index.catalog.ids,
-        np.flatnonzero(_in_conversation(pool.search, pool.rows)),
-    )
+    catalog = pool.search.index.catalog
+    places = np.flatnonzero(catalog.in_conversation(pool.rows))
     found = zip(pool.rows[places].tolist(), places.tolist(), strict=True)
-    return {decode(ids[row]): place for row, place in found}
+    return {decode(catalog.ids[row]): place for row, place in found}
 
 
 def _in_order(pool: Pool, places: list[int]) -> list[int]:

@@ -53,8 +53,9 @@ def _confirmed(pool: Pool) -> Floats:
     places = pool.marked(Mark.CONFIRMED)
     for place, row in zip(places, pool.stored(places), strict=True):
         cosine = (dequantise(row.feedback, len(query.vector)) @ query.vector).max()
-        strength[place] = (cosine - _SAME_QUERY) / (1 - _SAME_QUERY)
-    return strength.clip(0, 1) * query.vector_trust
+        nearness = (cosine - _SAME_QUERY) / (1 - _SAME_QUERY)
+        strength[place] = query.vector_trust * np.clip(nearness, 0, 1)
+    return strength
 
 
 def _time(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> Floats:
@@ -62,11 +63,12 @@ def _time(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> Floats:
     search = pool.search
     if not search.query.periods or "time" not in pool.rankings:
         return np.zeros(len(pool.rows))
-    said, topics = _SAID_THEN * signals["said then"] ** 32, np.count_nonzero(search.topical)
+    said, topics = _SAID_THEN * signals["said then"] ** 32, int(search.topical.sum())
     if search.query.asks_for_plans:
         said *= _PLAN_MADE_THEN * search.index.passages.cues["plan"][passages]
         topics = max(topics - 1, 0)  # "plans" or "deadlines" is the form, not the topic
-    return np.maximum(signals["speaks of then"], said) / (1 + topics) ** 2
+    strength: Floats = np.maximum(signals["speaks of then"], said) / (1 + topics) ** 2
+    return strength
 
 
 def _about_oneself(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> Floats:

@@ -61,7 +61,7 @@ def _weighted_tokens(search: Search) -> tuple[Ints, Floats]:
             weights[token] = max(idf.get(term, 0.0) for term in own) / owners.count(word) ** 0.5
     if not weights.any():
         weights += 1
-    tokens = best(weights, min(np.count_nonzero(weights), _QUERY_TOKENS))
+    tokens = best(weights, min(int(np.count_nonzero(weights)), _QUERY_TOKENS))
     return tokens, weights[tokens] / weights[tokens].sum()
 
 

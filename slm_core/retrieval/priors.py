@@ -11,8 +11,7 @@ from slm_core.storage.codec import encode
 from slm_core.storage.protocol import Mark
 
 _STATE_PRIOR = np.array([0.0, -0.1, -0.2, -0.3])  # active, warm, cold, archived
-_FILLER = -6.0
-_REPEAT = -6.0
+_CROWDING = -6.0
 _FEEDBACK_WEIGHT = 25.0
 _SUPPLIED_VECTOR_WEIGHT = 2.0
 _ANSWERS_FIRST = 3
@@ -37,18 +36,19 @@ def gate(pool: Pool, passages: Ints, logits: Floats) -> Floats:
     repeat &= ~answers
     repeat &= not pool.search.query.periods
     filler = cues["filler"][passages].astype(bool) & ~answers
-    return short * np.minimum(_FILLER * filler, _REPEAT * repeat)
+    return np.where(short & (filler | repeat), _CROWDING, 0)
 
 
 def questions(pool: Pool, passages: Ints, logits: Floats, relevance: Floats) -> Floats:
     """An earlier asking of a question matches it best, but what answers it must come first."""
-    asks = (
-        pool.search.index.passages.cues["only_asks"][passages] > 0
-    ) & pool.search.index.catalog.in_conversation(pool.rows)
+    index = pool.search.index
+    asks = index.catalog.in_conversation(pool.rows) & (
+        index.passages.cues["only_asks"][passages] > 0
+    )
     answers = np.sort(logits[~asks & (relevance >= RELEVANT)])[-_ANSWERS_FIRST:]
     if not len(answers) or "ask" in pool.search.query.terms:
         return np.zeros(len(logits))
-    return asks * np.minimum(answers[0] - _JUST_BELOW - logits, 0)
+    return np.where(asks, np.minimum(answers[0] - _JUST_BELOW - logits, 0), 0)
 
 
 def feedback(pool: Pool, passages: Ints) -> Floats:

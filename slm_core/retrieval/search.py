@@ -111,7 +111,7 @@ class Search:
     def scan(self, direction: Floats, among: Mask) -> Floats:
         """Inner products with the passages of these rows or, if they are many, the likeliest."""
         passages = self.index.passages
-        chosen = np.flatnonzero(among[passages.rows])
+        chosen: Ints = np.flatnonzero(among[passages.rows])
         scores = np.full(len(passages), UNSCORED, np.float32)
         if not passages.resident:
             chosen = self._nearest_in_database(direction, among, chosen)

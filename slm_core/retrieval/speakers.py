@@ -41,7 +41,8 @@ class Subjects(NamedTuple):
         """The query as they would put it. People speak of themselves as "I", not by name."""
         if not self.names:
             return text
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for word in words(text):
             if bare(word.group()) in self.name_words:
                 possessive = bare(word.group()) != fold(word.group())

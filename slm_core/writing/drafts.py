@@ -41,7 +41,7 @@ def draft(engine: Engine, scope: str, collection: str, item: Mapping[str, Any]) 
     if searchable and not text.strip():
         raise InputError("text is empty.")
     at = engine.instant(item.get("at"), "at")
-    fields = {"id": uuid.uuid4().hex} | checked_fields(engine, item)
+    fields: dict[str, Any] = {"id": uuid.uuid4().hex} | checked_fields(engine, item)
     if collection == CONVERSATION:
         appraisal = appraise(text)
         fields = {"tags": appraisal.tags, "importance": appraisal.importance} | fields

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 import pytest
 
 import slm_core
-from slm_core import InputError, Memory, NotFoundError, SLMError
+from slm_core import InputError, Memory, NotFoundError, Settings, SLMError
 from tests.corpus import chores, ids
 
 
@@ -188,3 +188,24 @@ def test_importing_does_no_work_and_every_public_name_exists():
     code = f"import sys, slm_core; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
     assert all(getattr(slm_core, name) for name in slm_core.__all__)
+
+
+@pytest.mark.parametrize(
+    "option", [{"settings": {}}, {"reranker": True}, {"llm": "llama3.2"}, {"extractor": len}]
+)
+def test_a_wrong_option_is_named_before_a_file_is_made(tmp_path, option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        Memory(tmp_path / "memory.db", **option)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("setting", [{"cache_bytes": "1GB"}, {"resident_passages": -1}])
+def test_a_wrong_setting_is_named(setting):
+    with pytest.raises(InputError, match=next(iter(setting))):
+        Settings(**setting)
+
+
+def test_a_record_is_not_taken_for_its_id(memory):
+    record = memory.get(memory.add("I play the cello."))
+    with pytest.raises(InputError, match="id must be a non-empty string, not Record"):
+        memory.forget(record)

@@ -32,7 +32,8 @@ def scores(search: Search) -> Floats:
 
 def _spread(index: ScopeIndex, seed: int, tie_break: Floats) -> Floats:
     activation = np.zeros(len(index.catalog), np.float32)
-    names, energy = np.array([seed]), np.ones(1)
+    names = np.array([seed])
+    energy: Floats = np.ones(1)
     for hop in range(HOPS):
         which, rows = _mentions(index, names)
         frequency = np.bincount(which, minlength=len(names))
