@@ -16,13 +16,13 @@ import torch
 from torch.nn.functional import softplus
 
 from benchmarks.datasets import SETS
-from benchmarks.examples import FOLDS, SHORT_FACTS, Example, collect
+from benchmarks.examples import FOLDS, Example, collect
 from benchmarks.metrics import print_table
 from slm_core import RELEVANT
 from slm_core.retrieval import reranker
 
-NETWORKS, HIDDEN, EPOCHS, BATCH = 3, 16, 20, 64
-DECAY = 4e-3
+NETWORKS, HIDDEN, EPOCHS, BATCH = 4, 16, 20, 64
+DECAY = 1.5e-3
 LENIENCY = 1.5  # in logits: evidence need only be near the top, as it does for R@10
 MATCHING = {"tokens", "keywords", "bm25", "graph", "said then", "speaks of then"}
 RELEVANCE_SIGNALS = (
@@ -33,13 +33,13 @@ RELEVANCE_SIGNALS = (
 
 def fit_ranking(examples: Sequence[Example]) -> reranker.Layers:
     """The mean of a few networks, as one, with the standardising of inputs folded in."""
-    examples = [example for example in examples if example.gains.any()]
+    examples = [one for one in examples if one.set in SETS and one.gains.any()]
     inputs, present = _stacked([reranker.ranking_inputs(one.signals) for one in examples])
     gains, _ = _stacked([one.gains for one in examples])
     mean, deviation = inputs[present].mean(0), inputs[present].std(0) + 1e-3
     inputs = (inputs - mean) / deviation
     weights = _balancing([(one.set, one.variant) for one in examples], power=0.5)
-    weights *= torch.tensor([1.0 if one.variant == "whole" else 0.3 for one in examples])
+    weights *= torch.tensor([1.0 if one.variant in ("whole", "notes") else 0.3 for one in examples])
 
     # Matching more of the query must never lower a candidate, however the data happen to lean.
     matching = torch.tensor([name in MATCHING for name in examples[0].signals])
@@ -81,14 +81,17 @@ def fit_ranking(examples: Sequence[Example]) -> reranker.Layers:
 
 def fit_relevance(examples: Sequence[Example]) -> dict[str, float]:
     """Logistic regression on whether the best-looking candidate's query is answerable."""
-    examples = [one for one in examples if one.variant != "stripped" and one.kind != "another chat"]
+    examples = [
+        one
+        for one in examples
+        if one.set in SETS and one.variant != "stripped" and one.kind != "another chat"
+    ]
     inputs, present = _stacked(
         [np.array([one.signals[name] for name in RELEVANCE_SIGNALS]).T for one in examples]
     )
     signs = torch.tensor([-1.0 if one.kind == "unrelated" else 1.0 for one in examples])
     groups = [(one.set, one.variant, one.kind == "unrelated") for one in examples]
     weights = _balancing(groups, power=1)
-    weights *= torch.tensor([4.0 if one.set == SHORT_FACTS else 1.0 for one in examples])
     slopes, bias = torch.ones(len(RELEVANCE_SIGNALS)), torch.tensor(-3.0)
     optimiser = torch.optim.LBFGS(
         [slopes.requires_grad_(), bias.requires_grad_()],

@@ -11,6 +11,7 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
@@ -19,7 +20,8 @@ import numpy as np
 from benchmarks.speed import files, ours
 from benchmarks.speed.peers import PEERS
 from benchmarks.speed.timing import Samples
-from benchmarks.speed.workload import ADD, FILTERED, RECALL, Workload
+from benchmarks.speed.workload import ADD, FILTERED, RECALL, SCOPE, Workload
+from slm_core import Memory
 
 _SMALL = 10_000  # up to here, SLMStore and a scope among many are measured too
 _FEWEST_FOR_P95 = 20
@@ -37,47 +39,47 @@ def times(samples: Samples, unit: float = 1, suffix: str = "") -> list[str]:
     return [middle, high if len(samples) >= _FEWEST_FOR_P95 else ""]
 
 
+def compare(samples: dict[str, Samples], bare: Samples) -> None:
+    units = median(bare), median(samples[RECALL])
+    table(
+        ["slm-memory", "median ms", "p95 ms", "median / bare", "p95 / bare", "/ recall", "calls"],
+        (
+            [name, *times(ms), *times(ms, units[0], "×"), times(ms, units[1], "×")[0], str(len(ms))]
+            for name, ms in samples.items()
+        ),
+    )
+
+
 def report_ours(given: argparse.Namespace, workload: Workload, size: int) -> dict[str, Samples]:
     kept = files.filled(given.work, workload, size)
     figures = {"disk bytes a turn": f"{kept.stat().st_size / size:,.0f}"}
-    with files.copy_of(kept) as path:
-        bench = ours.Bench(path, workload, given.seconds)
-        samples = {"bare encoder": bench.bare_encoder()}
-        samples |= {name: bench.search(route) for name, route in ours.ROUTES.items()}
+    with ExitStack() as stack:
+        bench = ours.Bench(stack.enter_context(files.copy_of(kept)), workload, given.seconds)
+        elsewhere, touches = {}, {}
         if size <= _SMALL:
-            samples["LangGraph SLMStore"] = bench.langgraph_store(size)
+            crowd, among = files.crowded(kept, workload, given.scopes), f"among {given.scopes:,}"
+            each = (crowd.stat().st_size - kept.stat().st_size) / (given.scopes - 1)
+            figures["disk bytes for a scope of one turn"] = f"{each:,.0f}"
+            crowd = stack.enter_context(files.copy_of(crowd))
+            full, small = ours.Bench(crowd, workload, given.seconds).first_touches()
+            touches = {f"first recall of this scope {among}": full, "of a one-turn scope": small}
+            memory = stack.enter_context(Memory(crowd, scope=SCOPE))
+            store = stack.enter_context(ours.langgraph_store(workload, size, given.work))
+            elsewhere = {"LangGraph SLMStore": store, f"this scope {among}": ours.recall(memory)}
+        searches = bench.searches(**elsewhere)
         start, resident = bench.new_processes()
-        samples[ADD], samples["recall right after an add"] = bench.chat()
-        samples["SLMMiddleware: a recall and an add"] = bench.search(ours.middleware)
+        chat = bench.chat()
         bare_rate, *rates = bench.bulk_rates()
     figures["new process to first hit"] = f"{start:.2f} s"
     figures["peak resident memory"] = f"{resident:,.0f} MB"
     figures["bare encoder in bulk"] = f"{bare_rate:,.0f} turns/s"
     for store, rate in zip(("an empty store", "this store"), rates, strict=True):
         figures[f"bulk add to {store}"] = f"{rate:,.0f} turns/s, {rate / bare_rate:.0%} of that"
-    if size <= _SMALL:
-        crowd, among = files.crowded(kept, workload, given.scopes), f"among {given.scopes:,}"
-        each = (crowd.stat().st_size - kept.stat().st_size) / (given.scopes - 1)
-        figures["disk bytes for a scope of one turn"] = f"{each:,.0f}"
-        with files.copy_of(crowd) as path:
-            bench = ours.Bench(path, workload, given.seconds)
-            samples[f"this scope {among}, warm"] = bench.search(ours.recall)
-            full, small = bench.first_touches()
-        samples[f"this scope {among}, first touch"] = full
-        samples[f"a one-turn scope {among}, first touch"] = small
 
-    bare, plain = median(samples["bare encoder"]), median(samples[RECALL])
-    table(
-        ["slm-memory", "median ms", "p95 ms", "median / bare", "p95 / bare", "/ recall", "calls"],
-        (
-            [name, *times(ms), *times(ms, bare, "×"), times(ms, plain, "×")[0], str(len(ms))]
-            for name, ms in samples.items()
-        ),
-    )
-    print("\nThe vector stores search the same turns as recall does.", end=" ")
-    print(f"SLMStore is measured up to {_SMALL:,} items.")
+    compare(searches | touches, searches[ours.BARE])
+    compare(chat, searches[ours.BARE])
     table(["slm-memory", "figure"], figures.items())
-    return samples
+    return chat | searches
 
 
 def peer_rows(

@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -19,13 +20,13 @@ from llama_index.core.vector_stores.types import VectorStoreQuery
 
 import slm_langchain as lc
 import slm_llamaindex as li
-from benchmarks.speed.timing import Samples, sample, sample_search, timed
-from benchmarks.speed.workload import FILTER, FILTERED, RECALL, SCOPE, K, Workload, attributed
+from benchmarks.speed.timing import Samples, Search, sample, sample_in_turns, timed
+from benchmarks.speed.workload import ADD, FILTER, FILTERED, RECALL, SCOPE, K, Workload, attributed
 from benchmarks.stores import CachedEncoder
 from slm_core import CONVERSATION, Memory
 from slm_core.models.onnx import default_encoder
 
-Search = Callable[[str], Any]
+BARE, MIDDLEWARE = "bare encoder", "SLMMiddleware: a recall and an add"
 
 _STARTS = 3
 _BULK, _BULK_ROUNDS = 500, 3
@@ -53,6 +54,20 @@ def middleware(memory: Memory) -> Search:
     return inform
 
 
+@contextmanager
+def langgraph_store(workload: Workload, size: int, work: Path) -> Iterator[Search]:
+    """In a file of its own, since a store's items are not turns."""
+    with tempfile.TemporaryDirectory(dir=work) as folder:
+        path = Path(folder, "store.db")
+        with Memory(path, embedder=CachedEncoder()) as memory:
+            items = workload.items(size)
+            puts = (PutOp((SCOPE,), item["id"], {"text": attributed(item)}) for item in items)
+            lc.SLMStore(memory).batch(puts)
+        with Memory(path) as memory:
+            store = lc.SLMStore(memory)
+            yield lambda query: store.search((SCOPE,), query=query, limit=K)
+
+
 ROUTES: dict[str, Callable[[Memory], Search]] = {
     RECALL: recall,
     FILTERED: partial(recall, where=FILTER),
@@ -71,37 +86,27 @@ class Bench:
     def __init__(self, path: Path, workload: Workload, seconds: float) -> None:
         self._path, self._workload, self._seconds = path, workload, seconds
 
-    def bare_encoder(self) -> Samples:
-        return self._sample(default_encoder().encode_query)
+    def searches(self, **elsewhere: Search) -> dict[str, Samples]:
+        """The bare encoder, every route to this store, and searches of other stores."""
+        with ExitStack() as stack:
+            routes = {name: to(stack.enter_context(self._open())) for name, to in ROUTES.items()}
+            return self._in_turns({BARE: default_encoder().encode_query} | routes | elsewhere)
 
-    def search(self, route: Callable[[Memory], Search]) -> Samples:
-        with self._open() as memory:
-            return self._sample(route(memory))
+    def chat(self) -> dict[str, Samples]:
+        """Durable adds and the recall after each, in turns with plain recalls of the same store."""
+        adds, after_adds, fresh = [], [], iter(self._workload.fresh)
 
-    def langgraph_store(self, size: int) -> Samples:
-        """In a file of its own, since a store's items are not turns."""
-        with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
-            path = Path(folder, "store.db")
-            with Memory(path, embedder=CachedEncoder()) as memory:
-                items = self._workload.items(size)
-                puts = (PutOp((SCOPE,), item["id"], {"text": attributed(item)}) for item in items)
-                lc.SLMStore(memory).batch(puts)
-            with Memory(path) as memory:
-                store = lc.SLMStore(memory)
-                return self._sample(lambda query: store.search((SCOPE,), query=query, limit=K))
+        def add_and_recall(query: str) -> bool:
+            adds.append(timed(partial(memory.add, **next(fresh))))
+            after_adds.append(timed(recall(memory), query))
+            return True
 
-    def chat(self) -> tuple[Samples, Samples]:
-        """Durable adds, and the recall that follows each."""
-        adds = []
-
-        def queries_after_adds() -> Iterator[str]:
-            for query, turn in zip(self._workload.queries, self._workload.fresh, strict=False):
-                adds.append(timed(partial(memory.add, **turn)))
-                yield query
-
-        with self._open() as memory:
-            warm_up = self._workload.warm_up
-            return adds, sample_search(recall(memory), warm_up, queries_after_adds(), self._seconds)
+        with self._open() as memory, self._open() as plain, self._open() as agent:
+            samples = self._in_turns(
+                {"both": add_and_recall, RECALL: recall(plain), MIDDLEWARE: middleware(agent)}
+            )
+        del samples["both"]
+        return samples | {"recall right after an add": after_adds[1:], ADD: adds[1:]}
 
     def first_touches(self) -> tuple[Samples, Samples]:
         """First recalls in the full scope and in one-turn scopes, with the model loaded."""
@@ -150,5 +155,6 @@ class Bench:
     def _open(self) -> Memory:
         return Memory(self._path, scope=SCOPE, create=False)
 
-    def _sample(self, search: Search) -> Samples:
-        return sample_search(search, self._workload.warm_up, self._workload.queries, self._seconds)
+    def _in_turns(self, searches: dict[str, Search]) -> dict[str, Samples]:
+        workload = self._workload
+        return sample_in_turns(searches, workload.warm_up, workload.queries, self._seconds)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.speed.peers import PEERS
-from benchmarks.speed.timing import Samples, sample, sample_search
+from benchmarks.speed.timing import Samples, sample, sample_in_turns
 from benchmarks.speed.workload import ADD, Item, Workload, attributed
 from benchmarks.stores import CachedEncoder
 
@@ -33,12 +33,10 @@ def fill(peer: Any, items: list[Item]) -> int:
 
 def measure(peer: Any, workload: Workload, ours: bool, seconds: float) -> dict[str, Samples]:
     fresh = [attributed(turn) for turn in workload.fresh[ours * _ADDS :][:_ADDS]]
-    return {
-        work: sample(call, fresh, seconds)
-        if work == ADD
-        else sample_search(call, workload.warm_up, workload.queries, seconds)
-        for work, call in peer.on(ours).items()
-    }
+    calls = peer.on(ours)
+    add = calls.pop(ADD, None)
+    samples = sample_in_turns(calls, workload.warm_up, workload.queries, seconds)
+    return samples | ({ADD: sample(add, fresh, seconds)} if add else {})
 
 
 def main(name: str, data: str, size: str, seconds: str, output: str) -> None:

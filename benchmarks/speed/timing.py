@@ -1,13 +1,15 @@
 """Times calls, within a budget for each cell of a table."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 Samples = list[float]
 """Milliseconds."""
+Search = Callable[[str], Any]
 
 _FEWEST_CALLS = 3
+_TURN = 20
 
 
 def timed(call: Callable[..., object], *arguments: Any) -> float:
@@ -26,9 +28,15 @@ def sample(call: Callable[[Any], object], inputs: Iterable[Any], seconds: float)
     return samples
 
 
-def sample_search(
-    search: Callable[[str], Any], warm_up: str, queries: Iterable[str], seconds: float
-) -> Samples:
-    if not search(warm_up):
+def sample_in_turns(
+    searches: Mapping[str, Search], warm_up: str, queries: Sequence[str], seconds: float
+) -> dict[str, Samples]:
+    """They take turns at a few queries each, so that a busy spell slows them all alike."""
+    if not all(search(warm_up) for search in searches.values()):
         raise RuntimeError("A search that finds nothing is not worth timing.")
-    return sample(search, queries, seconds)
+    samples: dict[str, Samples] = {name: [] for name in searches}
+    for start in range(0, len(queries), _TURN):
+        for name, search in searches.items():
+            if (left := seconds - sum(samples[name]) / 1_000) > 0:
+                samples[name] += sample(search, queries[start : start + _TURN], left)
+    return samples

@@ -8,6 +8,7 @@ from slm_core.chat.block import recalled_block
 from slm_core.chat.echoes import mentions, restated
 from slm_core.chat.resending import locate
 from slm_core.chat.tools import search_results
+from slm_core.language.tags import is_filler
 from slm_core.memory import Memory
 from slm_core.records import ASSISTANT, USER, Hit
 from slm_core.settings import MAX_TEXT
@@ -38,7 +39,7 @@ class Exchange:
         A query is searched once. Later calls only leave out what was forgotten meanwhile.
         """
         budget, query = checks.count(max_tokens, "max_tokens"), query[:MAX_TEXT]
-        if not query.strip():
+        if is_filler(query):  # "hello" and "ok, thanks" resemble many memories and ask for none
             return ""
         if query == self._query:
             present = self._present(hit.id for hit in self._hits)

@@ -1,5 +1,6 @@
 """Unit vectors and their compact forms."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -35,9 +36,9 @@ def sign_bits(vectors: NDArray[Any]) -> NDArray[np.uint64]:
     return packed.view(np.uint64)
 
 
-def hamming(rows: NDArray[np.uint64], others: NDArray[np.uint64]) -> NDArray[np.uint16]:
-    """How many bits differ between each of a few `rows` and each of many `others`."""
-    distances = np.zeros((len(rows), len(others)), np.uint16)
-    for word, other_words in zip(rows.T, others.T, strict=True):
-        distances += np.bitwise_count(word[:, None] ^ np.ascontiguousarray(other_words))
+def hamming(rows: NDArray[np.uint64], columns: Sequence[NDArray[np.uint64]]) -> NDArray[np.uint16]:
+    """How many bits differ between each of a few `rows` and each of many, given word by word."""
+    distances = np.zeros((len(rows), len(columns[0])), np.uint16)
+    for word, column in zip(rows.T, columns, strict=True):
+        distances += np.bitwise_count(word[:, None] ^ column)
     return distances

@@ -33,9 +33,11 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 def best(scores: NDArray[Any], count: int) -> Ints:
     """Where the highest scores are, highest first. Of equals, the later place wins."""
-    places = np.arange(len(scores))
+    places: Ints
     if len(scores) > 4 * count > 0:
-        places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+        (places,) = (scores >= np.partition(scores, -count)[-count]).nonzero()
+    else:
+        places = np.arange(len(scores))
     return places[scores[places].argsort(kind="stable")[::-1][:count]]
 
 
@@ -43,7 +45,7 @@ class Codes(Generic[Value]):
     """A column of repeating values, kept as small numbers."""
 
     def __init__(self) -> None:
-        self.of_row: Ints = np.empty(0, np.int32)
+        self.of_row: Ints = np.empty(0, np.intp)  # NumPy indexes with any other type slowly
         self.of_value: dict[Value, int] = {}
 
     def extend(self, values: Iterable[Value]) -> None:

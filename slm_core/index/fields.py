@@ -65,7 +65,7 @@ class Fields:
 
     @property
     def nbytes(self) -> int:
-        return sum(4 * len(self) + 120 * len(column.distinct) for column in self._columns.values())
+        return sum(8 * len(self) + 120 * len(column.distinct) for column in self._columns.values())
 
     def _column(self, name: Field) -> _Column:
         column = self._columns.pop(name, _Column())

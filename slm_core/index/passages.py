@@ -11,25 +11,27 @@ from slm_core.index.arrays import extended
 from slm_core.index.postings import Postings
 from slm_core.language.cues import CUES
 from slm_core.records import Floats, Ints, Span
-from slm_core.storage.protocol import PASSAGES_PER_KEY, Passage
+from slm_core.storage.protocol import PASSAGES_PER_KEY, Head, Passage
 
 
 class Passages:
     """A memory's passages lie side by side, in the order of the catalog's rows."""
 
-    def __init__(self, *, resident: bool) -> None:
+    def __init__(self, head: Head, *, resident: bool) -> None:
         self.resident = resident
         """Whether the vectors are here, or only in the database."""
         self.ids: Ints = np.empty(0, np.int64)
-        self.rows: Ints = np.empty(0, np.int32)
+        self.rows: Ints = np.empty(0, np.intp)
         self.cues: NDArray[Any] = np.empty(0, CUES)
         self.terms = Postings()
         self.entities = Postings()
         self.periods: Ints = np.empty((0, 2), np.int64)
         self.period_passages: Ints = np.empty(0, np.int32)
-        self.vectors: Ints = np.empty((0, 0), np.int8)
+        room = resident * head.passages * 9 // 8  # so that loading does not copy as it grows
+        self.vectors: Ints = np.empty((room, head.dimensions), np.int8)[:0]
         self.vector_lengths: Floats = np.empty(0, np.float32)
-        self.vector_signs: NDArray[np.uint64] = np.empty((0, 0), np.uint64)
+        self.vector_signs: list[NDArray[np.uint64]] = []
+        """An array for each 64 dimensions, which is the order that scans read them in."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -53,7 +55,9 @@ class Passages:
             lengths = np.sqrt(np.einsum("nd,nd->n", floats, floats))
             self.vectors = extended(self.vectors, matrix)
             self.vector_lengths = extended(self.vector_lengths, np.maximum(lengths, 1))
-            self.vector_signs = extended(self.vector_signs, sign_bits(matrix))
+            words = sign_bits(matrix).T
+            known = self.vector_signs or [np.empty(0, np.uint64) for _ in words]
+            self.vector_signs = list(map(extended, known, words))
 
     def spans(self, passages: Ints) -> list[Span]:
         """Where each passage stands in its memory's text."""
@@ -62,5 +66,5 @@ class Passages:
 
     @property
     def nbytes(self) -> int:
-        arrays = (self.cues, self.vectors, self.vector_signs, self.terms, self.entities)
-        return 16 * len(self) + sum(array.nbytes for array in arrays)
+        arrays = sum(array.nbytes for array in (self.cues, self.vectors, *self.vector_signs))
+        return 20 * len(self) + arrays + self.terms.nbytes + self.entities.nbytes

@@ -28,7 +28,7 @@ class ScopeIndex:
     def __init__(self, reader: Reader, head: Head, *, resident: bool) -> None:
         self.head = head
         self.catalog = Catalog()
-        self.passages = Passages(resident=resident)
+        self.passages = Passages(head, resident=resident)
         self.fields = Fields(self.catalog)
         self.first_passage: Ints = np.empty(0, np.int32)
         self.passage_counts: Ints = np.empty(0, np.int32)
@@ -43,7 +43,8 @@ class ScopeIndex:
         retired = self.catalog.rows_of(changed_keys)
         self.catalog.alive[retired] = False
         self._relink(np.concatenate([retired, self._load(reader, changed_keys)]))
-        self.__dict__.pop("_metric_sample", None)
+        for stale in ("_metric_sample", "speakers_present"):
+            self.__dict__.pop(stale, None)
 
     def select(self, collections: Sequence[str], now: int | None, where: Filter | None) -> Mask:
         """The rows of these collections that pass the filter and, at `now`, have not expired."""
@@ -103,6 +104,14 @@ class ScopeIndex:
         metric = self._fitted[1].nbytes if self._fitted else 0
         parts = self.catalog.nbytes + self.passages.nbytes + self.fields.nbytes
         return 16_384 + parts + self._sign_bytes + metric
+
+    @cached_property
+    def speakers_present(self) -> Mask:
+        """For each speaker, whether anything of theirs can be found."""
+        speakers = self.catalog.speakers
+        present = np.zeros(len(speakers.of_value), bool)
+        present[speakers.of_row[self.searchable]] = True
+        return present
 
     @cached_property
     def _metric_sample(self) -> Ints:

@@ -18,9 +18,11 @@ _FORESIGHT = 90 * DAY
 _FRAMING = frozenset(
     terms("""
         say said tell told mention talk discuss chat conversation remind remember recall know
-        happen kind type sort thing anything something please come upcoming
+        happen thing anything something please come upcoming
     """)
 )
+
+_KIND_OF = re.compile(r"\b(?:kind|type|sort)s?(?= of\b)")  # but "blood type" is a subject
 
 _WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:day|date|time|week|month|year))\b")
 _RELATION = re.compile(
@@ -71,11 +73,12 @@ def understand(full_text: str, now: datetime) -> Query:
         periods = [(to_micros(now), to_micros(now) + _FORESIGHT)]
     about_listener = bool(_ABOUT_LISTENER.search(plain))
     searched = text if len(full_text) <= _READ_CHARACTERS else f"{text} {full_text[:20_000]}"
+    frames = [*(text[slice(*date.span)] for date in dates), *_KIND_OF.findall(plain)]
     return Query(
         text=text,
         type="temporal" if asks_when or periods else _classify(text, plain),
         terms=list(dict.fromkeys(terms(searched)))[:_MAX_TERMS],
-        framing=_FRAMING.union(*(terms(text[slice(*date.span)]) for date in dates)),
+        framing=_FRAMING.union(*map(terms, frames)),
         entities=possible_entities(text),
         periods=periods,
         now=now,

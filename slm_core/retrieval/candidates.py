@@ -31,7 +31,14 @@ def gather(search: Search, k: int, vector: Floats | None = None) -> Pool:
         )
     fused = fuse(rankings, search.query.type, len(catalog))
     if (likelier := _likelier_speakers(search)) is not None:
-        own = {name: search.top(found, depth, likelier) for name, found in scores.items()}
+        own = {
+            # A ranking that was not cut short holds all that its channel found.
+            name: search.top(scores[name], depth, likelier)
+            if len(ranking) == depth
+            else ranking[likelier[ranking]]
+            for name, ranking in rankings.items()
+            if name in scores
+        }
         fused += fuse(own, search.query.type, len(catalog))
     pool = Pool(search, rankings, scores, fused)
     # Agreement between channels must not push out what one alone is sure of.

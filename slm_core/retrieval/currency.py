@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from slm_core.language.terms import fold, terms
-from slm_core.records import CONVERSATION, DAY, Floats, Record, Supersession, to_micros
+from slm_core.records import DAY, Floats, Record, Supersession, to_micros
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.search import Search
-from slm_core.storage.codec import decode
+from slm_core.storage.codec import encode
 from slm_core.storage.protocol import Mark
 
 # "My former boss" only says who is meant, unless it is what is asked for or the verb is past too.
@@ -42,16 +42,15 @@ def as_known(record: Record, as_of: int | None) -> Record:
 
 def add_successors(pool: Pool) -> None:
     """Make a candidate of whatever superseded one, and of what superseded that."""
-    search, seen = pool.search, 0
+    seen = 0
     for _ in range(_LONGEST_CHASE):
         if not (places := [place for place in pool.marked(Mark.SUPERSEDED) if place >= seen]):
             return
         seen = len(pool.rows)
         wanted = {mark.by for row in pool.stored(places) for mark in row.record.superseded}
-        if missing := sorted(wanted - _places_by_id(pool).keys()):
-            found = search.index.fields.among("$id", missing)
-            found = found & search.index.select([CONVERSATION], None, None)
-            pool.add(np.flatnonzero(found), "successor")
+        present = _places_by_id(pool)
+        if missing := sorted(id for id in wanted if encode(id) not in present):
+            pool.add(pool.find(missing), "successor")
 
 
 def supersession(pool: Pool, logits: Floats) -> Floats:
@@ -106,11 +105,11 @@ def recency(pool: Pool, logits: Floats) -> Floats:
     return change
 
 
-def _places_by_id(pool: Pool) -> dict[str, int]:
+def _places_by_id(pool: Pool) -> dict[bytes, int]:
     catalog = pool.search.index.catalog
     places = np.flatnonzero(catalog.in_conversation(pool.rows))
-    found = zip(pool.rows[places].tolist(), places.tolist(), strict=True)
-    return {decode(catalog.ids[row]): place for row, place in found}
+    ids = map(catalog.ids.__getitem__, pool.rows[places].tolist())
+    return dict(zip(ids, places.tolist(), strict=True))
 
 
 def _in_order(pool: Pool, places: list[int]) -> list[int]:
@@ -134,7 +133,7 @@ def _successors(pool: Pool, logits: Floats) -> dict[int, int | None]:
         )
         others = matched[pool.rows[place]] - asked
         others -= len(set(terms(record.speaker or "")).intersection(search.query.terms))
-        successor = place_of.get(mark.by)
+        successor = place_of.get(encode(mark.by))
         # If the words favour neither half, a successor that fits the query nearly as well decides.
         near = successor is not None and logits[successor] > logits[place] - _NEAR
         whole = len(record.text) - (mark.span[1] - mark.span[0]) < _ASIDE and not others > 0

@@ -20,6 +20,7 @@ _BARE_WORDS = 3
 _SAID_THEN = 0.8
 _PLAN_MADE_THEN = 0.6
 _ABOUT_ONESELF = 0.7
+_OWN_NAME = 1.0
 
 
 def matches(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> dict[str, Floats]:
@@ -78,6 +79,6 @@ def _about_oneself(pool: Pool, passages: Ints, signals: dict[str, Floats]) -> Fl
     if not search.query.about_asker or search.query.periods or topics - {"name"}:
         return np.zeros(len(pool.rows))
     cues, own = search.index.passages.cues[passages], 1 - signals["someone else's"]
-    told = cues["gives_name"] if topics else (cues["first_person"] > 0) & (cues["only_asks"] == 0)
-    strength: Floats = _ABOUT_ONESELF * told * own
+    told = (cues["first_person"] > 0) & (cues["only_asks"] == 0)
+    strength: Floats = own * (_OWN_NAME * cues["gives_name"] if topics else _ABOUT_ONESELF * told)
     return strength

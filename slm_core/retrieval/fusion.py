@@ -29,6 +29,7 @@ def fuse(rankings: Mapping[str, Ints], query_type: str, rows: int) -> Floats:
     """Σ weight / (K + rank) for each of the scope's rows. Other channels weigh 1."""
     fused = np.zeros(rows, np.float32)
     for channel, ranking in rankings.items():
-        weight = WEIGHTS[query_type].get(channel, 1.0)
-        fused[ranking] += weight / (K + np.arange(1, len(ranking) + 1))
+        if len(ranking):
+            weight = WEIGHTS[query_type].get(channel, 1.0)
+            fused[ranking] += weight / np.arange(K + 1, K + 1 + len(ranking))
     return fused

@@ -45,6 +45,7 @@ def explain(
     ranks = {
         channel: dict(zip(ranking.tolist(), range(1, len(ranking) + 1), strict=True))
         for channel, ranking in pool.rankings.items()
+        if len(ranking)
     }
     seen = np.array(list(signals.values()))[:, places].T.tolist()
     added = np.array(list(adjustments.values()))[:, places].T.tolist()
@@ -55,7 +56,7 @@ def explain(
             channel_scores={
                 channel: float(scores[row])
                 for channel, scores in pool.channel_scores.items()
-                if row in ranks[channel]
+                if row in ranks.get(channel, ())
             },
             via=pool.via[place],
             signals=dict(zip(signals, values, strict=True)),

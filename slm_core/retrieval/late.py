@@ -7,7 +7,7 @@ import numpy as np
 
 from slm_core.geometry.vectors import hamming
 from slm_core.index.arrays import best
-from slm_core.language.terms import terms, words
+from slm_core.language.terms import word_terms, words
 from slm_core.records import Floats, Ints
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.search import Search
@@ -34,7 +34,7 @@ def interact(pool: Pool) -> Interaction:
     query = search.encoding.signs[tokens]
     passages, places = _passages_to_read(pool)
     signs, starts = search.index.signs(search.reader, passages, query.shape[1])
-    distances = np.minimum.reduceat(hamming(query, signs), starts, axis=1)
+    distances = np.minimum.reduceat(hamming(query, [*signs.T.copy()]), starts, axis=1)
     matches = np.cos(distances * np.float32(np.pi / (64 * query.shape[1])))
     if len(passages) == len(pool.rows):
         return Interaction(weights, matches, passages, matches)
@@ -57,7 +57,7 @@ def _weighted_tokens(search: Search) -> tuple[Ints, Floats]:
         owners.append(word if inside else None)
     weights = np.zeros(len(search.encoding.signs), np.float32)
     for token, word in enumerate(owners):
-        if word and (own := terms(word.group())):
+        if word and (own := word_terms(word.group())):
             weights[token] = max(idf.get(term, 0.0) for term in own) / owners.count(word) ** 0.5
     if not weights.any():
         weights += 1

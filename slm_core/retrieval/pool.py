@@ -1,11 +1,11 @@
 """The candidates of one search: what fusion kept, and what was added to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from slm_core.records import Floats, Ints, Row
+from slm_core.records import CONVERSATION, Floats, Ints, Row
 from slm_core.retrieval.search import Search
 from slm_core.storage.protocol import Mark
 
@@ -36,6 +36,8 @@ class Pool:
     def add(self, rows: Ints, via: str) -> None:
         """Take in those of the rows that are allowed and new."""
         rows = rows[(rows >= 0) & self.search.allowed[rows] & (self.place_of_row[rows] < 0)]
+        if not len(rows):
+            return
         rows = np.fromiter(dict.fromkeys(rows.tolist()), np.intp)
         self.place_of_row[rows] = len(self.rows) + np.arange(len(rows))
         self.rows = np.concatenate([self.rows, rows])
@@ -48,13 +50,18 @@ class Pool:
 
     def marked(self, marks: int) -> list[int]:
         """The places of the candidates that have any of these `Mark`s."""
-        return list(
-            np.flatnonzero(self.search.index.catalog.marks[self.rows] & int(marks)).tolist()
-        )
+        (places,) = (self.search.index.catalog.marks[self.rows] & int(marks)).nonzero()
+        return list(places.tolist())
 
     def stored(self, places: Iterable[int]) -> list[Row]:
         """The candidates' full rows. Those not read yet are read in one call."""
         return self.read(self.rows[list(places)])
+
+    def find(self, ids: Sequence[str]) -> Ints:
+        """The rows of the conversation's memories with these ids, which are read on the way."""
+        found = {row.key: row for row in self.search.reader.find(CONVERSATION, ids).values()}
+        self._stored |= found
+        return self.search.index.catalog.rows_of(list(found))
 
     def read(self, rows: Ints) -> list[Row]:
         """As `stored`, for any rows of the scope."""

@@ -23,6 +23,8 @@ _FRAMING_WEIGHT = 0.15
 _EXACT_PASSAGES = 4_096
 _SIGN_SHORTLIST = 2_048
 _DATABASE_SHORTLIST = 400
+_BLOCK = 256
+_FURTHEST = np.uint16(2**15)
 
 
 class Matches(NamedTuple):
@@ -111,17 +113,22 @@ class Search:
     def scan(self, direction: Floats, among: Mask) -> Floats:
         """Inner products with the passages of these rows or, if they are many, the likeliest."""
         passages = self.index.passages
-        chosen: Ints = np.flatnonzero(among[passages.rows])
+        wanted = among[passages.rows]
         scores = np.full(len(passages), UNSCORED, np.float32)
         if not passages.resident:
-            chosen = self._nearest_in_database(direction, among, chosen)
+            chosen = self._nearest_in_database(direction, among, np.flatnonzero(wanted))
             scores[chosen] = self.index.vectors(self.reader, chosen) @ direction
             return scores
-        if len(chosen) > _EXACT_PASSAGES:
-            distances = hamming(sign_bits(direction[None]), passages.vector_signs)[0][chosen]
-            chosen = chosen[distances.argpartition(_SIGN_SHORTLIST)[:_SIGN_SHORTLIST]]
-        products = passages.vectors[chosen].astype(np.float32) @ direction
-        scores[chosen] = products / passages.vector_lengths[chosen]
+        if np.count_nonzero(wanted) > _EXACT_PASSAGES:
+            (distances,) = hamming(sign_bits(direction[None]), passages.vector_signs)
+            distances |= ~wanted * _FURTHEST
+            wanted = distances <= np.partition(distances, _SIGN_SHORTLIST)[_SIGN_SHORTLIST]
+        # In blocks that stay in the processor's cache, and leave the encoder's weights there too.
+        chosen = np.flatnonzero(wanted)
+        for start in range(0, len(chosen), _BLOCK):
+            block = chosen[start : start + _BLOCK]
+            products = passages.vectors[block].astype(np.float32) @ direction
+            scores[block] = products / passages.vector_lengths[block]
         return scores
 
     def by_memory(self, passage_scores: Floats) -> Floats:
@@ -133,7 +140,7 @@ class Search:
 
     def top(self, scores: Floats, count: int, among: Mask | None = None) -> Ints:
         """The rows with the highest scores above 0, `among` those given or those allowed."""
-        rows = np.flatnonzero((scores > 0) & (self.allowed if among is None else among))
+        (rows,) = ((scores > 0) & (self.allowed if among is None else among)).nonzero()
         return rows[best(scores[rows], count)]
 
     def _nearest_in_database(self, direction: Floats, among: Mask, passages: Ints) -> Ints:

@@ -1,5 +1,7 @@
 """What the reranker knows about each candidate. Every signal is about 1 in size."""
 
+from math import log
+
 import numpy as np
 
 from slm_core.index.catalog import NO_ROW
@@ -30,7 +32,7 @@ class Surroundings:
         sessions = np.where(catalog.in_session[rows], catalog.sessions.of_row[rows], -1 - rows)
         self._by_session = sessions.argsort()
         ordered = sessions[self._by_session]
-        self._session_starts = np.flatnonzero(np.diff(ordered, prepend=ordered[0] - 1))
+        (self._session_starts,) = np.concatenate([[True], ordered[1:] != ordered[:-1]]).nonzero()
         self.session = ordered[self._session_starts].searchsorted(sessions)
 
     def best_of_session(self, values: Floats) -> Floats:
@@ -46,7 +48,7 @@ def measure(pool: Pool, late: Interaction) -> dict[str, Floats]:
     signals |= _tokens(pool, late, around, signals["keywords"])
     signals |= _meaning(pool, vectors, around, signals["keywords"])
     signals |= _who_and_when(pool, late) | _form(pool, late, around)
-    return signals | _second_round(pool, vectors, around, signals) | _setting(pool, late)
+    return signals | _second_round(pool, vectors, around, signals) | _setting(pool, late, signals)
 
 
 def _in_context(
@@ -122,15 +124,15 @@ def _who_and_when(pool: Pool, late: Interaction) -> dict[str, Floats]:
     search, rows = pool.search, pool.rows
     speakers, passages = search.index.catalog.speakers, search.index.passages
     assistants = speakers.of_row[rows] == speakers.code(encode(ASSISTANT))
-    by_time = "time" in pool.rankings
-    dated = np.zeros(len(passages))
+    by_time, never = "time" in pool.rankings and search.query.periods, np.zeros(len(rows))
+    dated = np.zeros(len(passages), bool)
     dated[passages.period_passages] = search.query.asks_when
     return {
         "someone else's": 1.0 * (~search.on_subject[rows] & search.subjects.speakers.any()),
         "the assistant's": 1.0 * (assistants & (not search.query.about_listener)),
-        "said then": said_near(search, rows) * by_time,
-        "speaks of then": speaks_of(search)[rows] * by_time,
-        "tells when": dated[late.passages],
+        "said then": said_near(search, rows) if by_time else never,
+        "speaks of then": speaks_of(search)[rows] if by_time else never,
+        "tells when": 1.0 * dated[late.passages],
     }
 
 
@@ -174,15 +176,17 @@ def _second_round(
     }
 
 
-def _setting(pool: Pool, late: Interaction) -> dict[str, Floats]:
+def _setting(pool: Pool, late: Interaction, signals: dict[str, Floats]) -> dict[str, Floats]:
     """The same for all candidates. They let the reranker weigh the other signals to suit."""
     index = pool.search.index
     values = {
-        "query length": np.log1p(len(late.weights)) / 2,
-        "usual length": np.log(np.clip(index.mean_terms, 4, 200)) / 3,
-        "scope size": np.log(min(index.size, _LARGE_SCOPE)) / 7,
+        "query length": log(1 + len(late.weights)) / 2,
+        "usual length": log(min(max(index.mean_terms, 4), 200)) / 3,
+        "scope size": log(min(index.size, _LARGE_SCOPE)) / 7,
+        **{f"best {name}": signals[name].max() for name in ("keywords", "tokens", "cosine")},
     }
-    return {name: np.full(len(pool.rows), value) for name, value in values.items()}
+    columns = np.array([*values.values()])[:, None].repeat(len(pool.rows), axis=1)
+    return dict(zip(values, columns, strict=True))
 
 
 def _trusted(matches: Floats, trust: float, keywords: Floats) -> Floats:
@@ -191,4 +195,6 @@ def _trusted(matches: Floats, trust: float, keywords: Floats) -> Floats:
 
 def _padded(values: Floats) -> Floats:
     """With a zero at the end of the last axis, where the place -1 points."""
-    return np.concatenate([values, np.zeros_like(values[..., :1])], axis=-1)
+    padded = np.zeros((*values.shape[:-1], values.shape[-1] + 1), values.dtype)
+    padded[..., :-1] = values
+    return padded

@@ -41,10 +41,11 @@ class Subjects(NamedTuple):
         """The query as they would put it. People speak of themselves as "I", not by name."""
         if not self.names:
             return text
+        name_words = {word for name in self.names for word in name.split()}
         pieces: list[str] = []
         done = 0
         for word in words(text):
-            if bare(word.group()) in self.name_words:
+            if bare(word.group()) in name_words:
                 possessive = bare(word.group()) != fold(word.group())
                 pieces += text[done : word.start()], "\0my" if possessive else "\0I"
                 done = word.end()
@@ -53,25 +54,21 @@ class Subjects(NamedTuple):
             marked = pattern.sub(mended, marked)
         return marked.replace("\0", "")
 
-    @property
-    def name_words(self) -> set[str]:
-        return {word for name in self.names for word in name.split()}
-
     def rows(self, index: ScopeIndex) -> Mask:
         """What they said, and what others said of them rather than to them."""
         rows: Mask = self.speakers[index.catalog.speakers.of_row]
         if self.names:
             names = [*self.names, *map(listeners_name, self.names)]
             which, passages = index.passages.entities.find(hashes(names))
-            addressed = np.isin(passages, passages[which >= len(self.names)])
-            rows[index.passages.rows[passages[~addressed]]] = True
+            addressed = np.zeros(len(index.passages), bool)
+            addressed[passages[which >= len(self.names)]] = True
+            rows[index.passages.rows[passages[~addressed[passages]]]] = True
         return rows
 
 
 def subjects(query: Query, index: ScopeIndex) -> Subjects:
     """By name, nickname, slip of the pen, self-introduction, or "I" and "you said"."""
-    speakers = index.catalog.speakers
-    present = np.bincount(speakers.of_row[index.searchable], minlength=len(speakers.of_value)) > 0
+    speakers, present = index.catalog.speakers, index.speakers_present
     fuzzy = present.sum() <= _FUZZY_SPEAKERS and not query.text[1:].islower()
     found = Subjects(np.zeros(len(present), bool), set())
     named = set(query.entities)

@@ -84,6 +84,12 @@ def test_nothing_is_injected_when_nothing_is_relevant(memory):
     assert prompt_for(memory, saying(question))[0].content == question
 
 
+@pytest.mark.parametrize("pleasantry", ["hello", "Ok, thanks!"])
+def test_a_pleasantry_recalls_nothing(memory, pleasantry):
+    memory.add("Hello, and thanks for booking the flight.", speaker="user")
+    assert prompt_for(memory, saying(pleasantry), min_score=0)[0].content == pleasantry
+
+
 def test_what_the_prompt_holds_is_left_out(memory):
     remember(memory)
     history = {"messages": [("user", PORTO), ("assistant", "Fine"), ("user", WHERE)]}

@@ -159,6 +159,15 @@ def test_an_introduction_gives_the_askers_name(memory):
     assert memory.recall("What's my wife's name?")[0].id != hello
 
 
+def test_type_is_a_topic_except_in_type_of(memory):
+    memory.add("I type quickly.")
+
+    def share(query):
+        return memory.recall(query)[0].explanation.signals["keywords"]
+
+    assert share("What type of blood?") < share("What blood type?") / 2
+
+
 def test_unreadable_scripts_are_not_all_relevant_to_each_other(memory):
     memory.add("วันนี้ฝนตก")
     assert memory.recall("ข้าวผัด", min_score=RELEVANT) == []

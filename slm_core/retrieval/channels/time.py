@@ -11,7 +11,7 @@ _MAX_PERIODS = 8
 
 def scores(search: Search) -> Floats:
     if not search.query.periods:
-        return np.zeros(len(search.index.catalog))
+        return np.zeros(len(search.index.catalog), np.float32)
     everything = np.arange(len(search.index.catalog))
     nearness = np.maximum(said_near(search, everything), speaks_of(search))
     near = (nearness > _NEAR) & search.allowed
