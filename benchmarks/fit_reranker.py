@@ -24,11 +24,12 @@ from slm_core.retrieval import reranker
 NETWORKS, HIDDEN, EPOCHS, BATCH = 4, 16, 20, 64
 DECAY = 1.5e-3
 LENIENCY = 1.5  # in logits: evidence need only be near the top, as it does for R@10
-MATCHING = {"tokens", "keywords", "bm25", "graph", "said then", "speaks of then"}
-RELEVANCE_SIGNALS = (
-    *("tokens", "tokens from the question before", "strongest token", "cosine", "keywords"),
-    *("length", "query length", "scope size"),
-)
+MATCHING = {
+    *("keywords", "bm25", "graph", "fisher", "cosine", "said then", "speaks of then"),
+    *("tokens", "tokens in one passage", "tokens unweighted", "tokens that few match"),
+    *("share of token matches", "strongest token", "weakest key token"),
+}
+RELEVANCE_SIGNALS = ("tokens", "cosine", "length", "query length", "scope size")
 
 
 def fit_ranking(examples: Sequence[Example]) -> reranker.Layers:

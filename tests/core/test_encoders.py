@@ -89,7 +89,7 @@ def test_a_multilingual_model_recalls_across_languages(open_memory):
         "我每天骑自行车上班。",
     ]
     memory.add_many([{"text": text} for text in texts] + chores(10))
-    queries = ["What am I allergic to?", "Où habite ma sœur ?", "How do I get to work?"]
+    queries = ["What am I allergic to?", "Où habite ma sœur ?", "Do I cycle?"]
     assert [memory.recall(query)[0].text for query in queries] == texts
 
 

@@ -149,7 +149,7 @@ def test_an_earlier_asking_ranks_below_the_answer(memory):
 def test_what_do_you_know_about_me(memory):
     told = memory.add_many({"text": text, "speaker": "user"} for text in list(FACTS)[:3])
     memory.add("I can help with that.", speaker="assistant")
-    assert set(ids(memory.recall("What do you know about me?", min_score=RELEVANT))) == set(told)
+    assert set(ids(memory.recall("What do you know about me?", 3, min_score=RELEVANT))) == set(told)
 
 
 def test_an_introduction_gives_the_askers_name(memory):

@@ -84,6 +84,7 @@ def test_an_interrupted_rebuild_loses_nothing_and_can_be_run_again(open_memory, 
     assert (lines(memory), memory.stats().embedder) == (before, "hashed")
     assert len(memory.scoped("bob").recall("Where do I work?")) == 2
     assert bool(memory.check()) == location.startswith("postgres")  # where each scope commits
+    before = lines(memory)  # a recall counts as a use
     memory.rebuild(Hashed("wider", 32))
     assert (lines(memory), memory.check()) == (before, [])
 
