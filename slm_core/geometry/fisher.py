@@ -55,6 +55,11 @@ def learned_variances(memory: Floats, confirmed: Floats) -> Floats:
 
 
 def learned_score(query: Floats, memory: Floats, variances: Floats) -> float:
-    """1 − ½ Σ w (y − z)², with w ∝ 1/σ² of determinant 1: the cosine, if variances are equal."""
+    """How much nearer than a random query this one is: the cosine, if variances are equal.
+
+    The weights have determinant 1, and a random query scores 0, so that feedback changes which
+    queries find a memory and not how often it is found.
+    """
     weights = np.exp(np.log(variances).mean()) / variances
-    return float(1 - weights @ (query - memory) ** 2 / 2)
+    by_chance = 1 / len(memory) + memory**2
+    return float(weights @ (by_chance - (query - memory) ** 2) / 2)

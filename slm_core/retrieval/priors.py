@@ -12,7 +12,7 @@ from slm_core.storage.protocol import Mark
 
 _STATE_PRIOR = np.array([0.0, -0.1, -0.2, -0.3])  # active, warm, cold, archived
 _CROWDING = -6.0
-_FEEDBACK_WEIGHT = 25.0
+_FEEDBACK_WEIGHT = 15.0
 _SUPPLIED_VECTOR_WEIGHT = 2.0
 _ANSWERS_FIRST = 3
 _JUST_BELOW = 0.01

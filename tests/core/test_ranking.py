@@ -259,6 +259,13 @@ def test_the_pooled_direction_solves_the_stated_system(count):
     assert PooledMetric(sample).direction(query) == pytest.approx(unit(solved), abs=1e-5)
 
 
+def test_feedback_gives_a_memory_no_edge_on_random_queries():
+    memory, *others = unit(np.random.default_rng(0).normal(size=(2_021, 16)))
+    learned = learned_variances(memory, np.array(others[:20]))
+    gains = [learned_score(query, memory, learned) - query @ memory for query in others[20:]]
+    assert np.mean(gains) == pytest.approx(0, abs=0.01)
+
+
 def test_the_learned_score_starts_as_cosine_and_ignores_the_scale_of_its_variances():
     query, memory, *confirmed = unit(np.random.default_rng(0).normal(size=(5, 16)))
     fresh = learned_variances(memory, np.empty((0, 16)))
