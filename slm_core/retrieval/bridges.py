@@ -51,7 +51,9 @@ def add_bridges(pool: Pool) -> None:
     frontier = np.array([*answers, *subjects, *values], np.intp)
     pool.add(frontier, "profile")
     _follow(pool, frontier, set(names.tolist()))
-    if len(query.entities) > 1 and (tree := _steiner_tree(search)):
+    # Most questions name a speaker, and few ask how that speaker is tied to the other names.
+    joins = len(query.entities) > 1 and (query.type == "multi-hop" or not search.subjects.names)
+    if joins and (tree := _steiner_tree(search)):
         pool.add(np.array(tree), "bridge")
         pool.joining += tree
 

@@ -20,6 +20,7 @@ _LOOKS_BACK = re.compile(
     rf"|\b(?:did|was|were|had)\b.{{0,80}}\b(?:before|prior|use to|first|{_FORMER}(?<!how old))\b"
 )
 _PAST_TENSE = re.compile(r"\b(?:did|was|were|had)\b")
+_LATEST = re.compile(r"\b(?:(?:most|my|his|her|their) recent(?:ly)?|latest|current(?:ly)?|now)\b")
 _EARLIEST = re.compile(r"\b(?:first|original|initial)")
 _LONGEST_CHASE = 32
 _JUST_ABOVE = 0.02
@@ -76,14 +77,16 @@ def supersession(pool: Pool, logits: Floats) -> Floats:
 
 
 def recency(pool: Pool, logits: Floats) -> Floats:
-    """Of the best candidates that say as much about a question on the asker, the newest leads.
+    """Of the best candidates that say as much about the question, the newest leads.
 
-    People update a fact in more ways than claims can follow. Nothing is marked for this.
+    Only for a question on the asker, or on what is latest. People update a fact in more ways than
+    claims can follow. Nothing is marked for this.
     """
     search, change = pool.search, np.zeros(len(logits))
     query = search.query
     dated = any(end < to_micros(query.now) - DAY for _, end in query.periods)
-    if not query.about_asker or dated or _LOOKS_BACK.search(plain := fold(query.text)):
+    latest = bool(_LATEST.search(plain := fold(query.text)))
+    if not (query.about_asker or latest) or dated or _LOOKS_BACK.search(plain):
         return change
     catalog, matches = search.index.catalog, search.matches
     places = np.argsort(-logits, kind="stable")[:_RIVALS]
@@ -91,12 +94,12 @@ def recency(pool: Pool, logits: Floats) -> Floats:
     held = np.zeros((len(rows), len(query.terms)))
     rank, match = np.nonzero(rows[:, None] == matches.rows)
     held[rank, matches.terms[match]] = search.term_weights[matches.terms[match]]
-    alike = np.minimum(held, held[0]).sum(axis=1) > _SAME_MATCH * held[0].sum()
+    alike = np.minimum(held, held[0]).sum(axis=1) > _SAME_MATCH / (1 + latest) * held[0].sum()
     # A question in the past tense is more often about one event, which has no newer version.
-    close = _CLOSE / 4 if _PAST_TENSE.search(plain) else _CLOSE
+    close = _CLOSE / 4 if _PAST_TENSE.search(plain) and not latest else _CLOSE
     alike &= (logits[places] > logits[places[0]] - close) & catalog.in_conversation(rows)
     alike &= catalog.speakers.of_row[rows] == catalog.speakers.of_row[rows[0]]
-    alike &= catalog.marks[rows] & Mark.SUPERSEDED.value == 0
+    alike[1:] &= catalog.marks[rows[1:]] & Mark.SUPERSEDED.value == 0
     # What was stored in one go is a list of facts, not a fact and its update.
     alike[1:] &= np.abs(catalog.at[rows[1:]] - catalog.at[rows[0]]) > _SAME_MOMENT
     rivals = places[alike]

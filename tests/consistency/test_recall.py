@@ -87,6 +87,12 @@ def test_the_newer_of_two_like_statements_leads_without_a_mark(memory):
     assert [(hit.id, hit.superseded_by) for hit in hits] == [("new", None), ("old", None)]
 
 
+def test_a_question_on_what_is_current_gets_the_newer_about_anyone(memory):
+    memory.add("Ivo's current project: a model railway", id="old", at="2024-01-01")
+    memory.add("Ivo showed me a kite, another project of his", id="new", at="2024-05-01")
+    assert memory.recall("What is Ivo's current project?")[0].id == "new"
+
+
 @pytest.fixture
 def linked(memory):
     memory.add_many({"text": f"{text[:-1]}, part {n}."} for text in CHATTER for n in range(4))

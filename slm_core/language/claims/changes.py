@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from slm_core.language.claims import frames, lexicon, phrases
-from slm_core.language.claims.claim import EMPLOYER, Claim
+from slm_core.language.claims.claim import EMPLOYER, OCCUPATION, Claim
 from slm_core.language.claims.clauses import lemma
 from slm_core.language.claims.frames import claim, tie
 from slm_core.language.claims.grammar import Statement, Thing, thing
@@ -20,7 +20,7 @@ def is_change(s: Statement) -> bool:
     if s.form in ("present", "progressive") or s.said.endswith("ing"):
         return False
     if s.form == "passive":
-        return s.verb in lexicon.ALTERING
+        return s.verb in lexicon.ALTERING and s.verb != "set"
     return s.form == "past" or s.verb in lexicon.ALTERING | lexicon.ENDING | _BECOMING | _BEGINNING
 
 
@@ -30,7 +30,11 @@ def changes(s: Statement) -> Iterator[Claim]:
     s = replace(s, change=True)
     if (s.verb, phrases.first_word(s.rest)) == ("end", "up") and s.rest[2:]:
         s = replace(s, verb=lemma(s.rest[1].word) or "", rest=s.rest[2:])
-    if s.verb in lexicon.ENDING:
+    phrase = phrases.noun_phrase(s.rest)
+    if s.verb in ("close", "delete") and phrases.head(phrase) == "account":
+        return tie(s, phrase[:-1], positive=False)
+    is_product = phrases.first_word(phrase) in lexicon.PRODUCTS
+    if s.verb in lexicon.ENDING or (s.verb == "drop" and is_product):
         return _endings(s)
     return _alterations(s) if s.verb in lexicon.ALTERING else _beginnings(s)
 
@@ -66,7 +70,7 @@ def _alterations(s: Statement) -> Iterator[Claim]:
     if s.verb in ("replace", "swap", "trade"):
         yield from tie(s, s.rest, positive=False)
         return
-    altered = s.rest[: phrases.position(s.rest, ("from", "to", "until"))]
+    altered = s.rest[: phrases.position(s.rest, ("from", "to", "until", "up", "down", "forward"))]
     old = phrases.noun_phrase(phrases.after(s.rest, "from"))
     new = phrases.after(s.rest, "to", "until")
     target = s.subject
@@ -74,7 +78,7 @@ def _alterations(s: Statement) -> Iterator[Claim]:
         if not (named := thing(altered)):
             return
         target = named
-    elif phrases.noun_phrase(altered) and altered[0].word not in ("out", "up", "here"):
+    elif phrases.noun_phrase(altered) and altered[0].word not in ("out", "here"):
         return
     moved = s.verb in ("move", "relocate") and target is s.subject
     if moved and not phrases.starts_with_measure(new) and (homes := list(frames.home(s, new))):
@@ -84,9 +88,11 @@ def _alterations(s: Statement) -> Iterator[Claim]:
         yield claim(s, "name", phrases.noun_phrase(new), entity=target.entity)
     elif phrases.starts_with_measure(new):
         yield from identities(s, target, phrases.undated(new, keep_first=True))
-    elif s.verb not in ("move", "push", "shift", "drop"):
+    elif s.verb not in lexicon.SHIFTING:
         yield from identities(s, target, phrases.noun_phrase(new))
-        yield from tie(s, new, entity=target.entity)
+        # "The premium plan" takes the place of any other plan.
+        kind = phrases.is_qualified(phrases.noun_phrase(new))
+        yield from tie(s, new, entity=target.entity, exclusive=kind)
     if new and not phrases.is_measured(old):
         for entity in dict.fromkeys((s.subject.entity, target.entity)):
             yield from tie(s, old, positive=False, entity=entity)
@@ -109,5 +115,12 @@ def _beginnings(s: Statement) -> Iterator[Claim]:
     elif s.verb in ("buy", "adopt") and word in ("a", "an"):
         yield from frames.one_of_many(s, "have", gained)
         yield from tie(s, gained)
+    elif s.verb == "settle":
+        yield from frames.home(s, phrases.after(s.rest, "in"))
+    elif s.verb == "retire" and not gained:
+        yield claim(s, EMPLOYER, "", positive=False)
+        yield claim(s, OCCUPATION, "retired")
     elif s.verb == "die":
         yield from frames.placement(s)
+        if (name := s.subject.owner) != "I" and not s.subject.noun:  # not "my phone died"
+            yield claim(s, "", name, entity="I", topic=name, positive=False)

@@ -1,12 +1,13 @@
 """Clauses to statements: a subject, a verb and the rest, without a parser."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from slm_core.language.claims import lexicon
 from slm_core.language.claims.clauses import Token, Tokens, asserted_clauses, find_verb, lemma
-from slm_core.language.claims.phrases import bare, first_word, position, text_of
+from slm_core.language.claims.phrases import bare, first_word, is_name, position, text_of
 from slm_core.records import USER, Span
 
 Form = Literal["present", "past", "perfect", "progressive", "passive", "command"]
@@ -15,6 +16,8 @@ _SKIPPED = lexicon.ADVERBS | lexicon.CHANGE_CUES | lexicon.NEGATIONS
 _FORMER = frozenset({"old", "former", "previous", "ex", "original", "future", "ideal", "late"})
 _CURRENT = frozenset({"new", "current", "present", "latest"})
 _MIRROR = {"you": "i", "your": "my", "i": "you", "we": "you", "my": "your", "our": "your"}
+_INTRODUCES = re.compile(r"\b(?:my|our|(?:i|we) (?:have|got) a) new$")
+_MY_IS_NOW = ("my", "is", "now")
 _LONGEST_SUBJECT = 18
 
 
@@ -71,7 +74,7 @@ def statements(text: str, span: Span, *, mirrored: bool = False) -> Iterator[Sta
     )
     subject: Thing | None = None
     mentioned: Thing | None = None  # whom "he", "she" or "who" would mean
-    for clause, opener in asserted_clauses(text, span):
+    for clause, opener in _with_introductions(asserted_clauses(text, span)):
         tokens = [token for token in clause if token.named or token.word not in _SKIPPED]
         if mirrored:
             tokens = [token._replace(word=_MIRROR.get(token.word, token.word)) for token in tokens]
@@ -103,6 +106,20 @@ def statements(text: str, span: Span, *, mirrored: bool = False) -> Iterator[Sta
                 caseless=caseless,
                 span=(clause[0].start, clause[-1].end),
             )
+
+
+def _with_introductions(clauses: Iterable[tuple[Tokens, str]]) -> Iterator[tuple[Tokens, str]]:
+    """Spells out "I have a new dentist, Dr. Roy" as "..., my dentist is now Dr. Roy"."""
+    before: Tokens = ()
+    for clause, opener in clauses:
+        lead = " ".join(token.word for token in before[-5:-1])
+        if opener in ",:" and _INTRODUCES.search(lead) and is_name(clause) and len(clause) <= 3:
+            role = before[-1]
+            if role.word not in lexicon.KIN:  # a new dog need not replace the old one
+                my, *verb = (Token(w, w, before[0].start, role.end, False) for w in _MY_IS_NOW)
+                clause = [my, role, *verb, *clause]
+        yield clause, opener
+        before = clause
 
 
 def _subject(
@@ -169,14 +186,14 @@ def _is_note(first: Token) -> bool:
 
 
 def _is_participle(token: Token) -> bool:
-    return not token.named and (
-        _is_past(token.word) or token.word in ("been", "read", "set", "run")
-    )
+    return not token.named and (_is_past(token.word) or token.word in ("been", "read", "run"))
 
 
 def _is_command(tokens: Tokens) -> bool:
-    """The two that state a fact: "call me Liz", "change my address to ..."."""
+    """Those that state a fact: "call me Liz", "change my address to ...", "reply in Dutch"."""
     verb, whom, *_ = [token.word for token in tokens[:3] if token.word != "do"] + ["", ""]
+    if verb in lexicon.REPLYING:
+        return whom == "in" and tokens[-1].named
     return (verb, whom) == ("call", "me") or (verb in ("change", "update") and whom in lexicon.MY)
 
 

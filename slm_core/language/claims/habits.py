@@ -10,6 +10,7 @@ from slm_core.language.claims.states import identities
 from slm_core.language.claims.values import read_value
 
 _MEASURING = {"weigh": "weight", "earn": "salary", "cost": ""}
+_CURRENCIES = tuple("$€£¥")
 
 
 def habits(s: Statement) -> Iterator[Claim]:
@@ -18,10 +19,18 @@ def habits(s: Statement) -> Iterator[Claim]:
 
 def _known_frames(s: Statement) -> Iterator[Claim]:
     verb, rest = s.verb, s.rest
+    if verb == "make" and phrases.first_word(rest).startswith(_CURRENCIES):
+        verb = "earn"
     if verb in ("call", "name") and s.form in ("passive", "command"):
         name = phrases.noun_phrase(rest[1:] if s.form == "command" else rest)
         if phrases.is_name(name, s.caseless):
             yield claim(s, "name", name)
+    elif verb in lexicon.REPLYING and s.form == "command":
+        yield claim(s, "replies in", phrases.noun_phrase(rest[1:]), exclusive=False)
+    elif (verb, phrases.first_word(rest)) == ("report", "to") and phrases.is_name(rest[1:]):
+        yield claim(s, "manager", phrases.noun_phrase(rest[1:]))
+    elif verb == "prefer" and s.positive:
+        yield from _preferences(s)
     elif verb in ("live", "reside", "base"):
         yield from frames.home(s, phrases.after(rest, "in", "at"))
     elif verb in ("work", "employ"):
@@ -38,6 +47,17 @@ def _known_frames(s: Statement) -> Iterator[Claim]:
         yield from identities(s, s.subject, rest[1:])
 
 
+def _preferences(s: Statement) -> Iterator[Claim]:
+    """One choice stands for each question: "tea over coffee", or "dark mode" among modes."""
+    chosen = phrases.noun_phrase(s.rest)
+    beyond = s.rest[len(chosen) :]
+    if chosen and phrases.first_word(beyond) in ("over", "to") and beyond[1:]:
+        options = sorted(phrases.text_of(phrases.noun_phrase(one)) for one in (chosen, beyond[1:]))
+        yield claim(s, "prefer", chosen, topic=" or ".join(options))
+    elif phrases.is_qualified(chosen) and not beyond:
+        yield claim(s, "prefer", chosen, topic=phrases.head(chosen))
+
+
 def _any_verb(s: Statement) -> Iterator[Claim]:
     word = phrases.first_word(s.rest)
     idle = s.verb in lexicon.MUSING | lexicon.LIKING | lexicon.DISLIKING
@@ -48,6 +68,8 @@ def _any_verb(s: Statement) -> Iterator[Claim]:
     elif s.form == "passive":
         if s.verb in lexicon.ORIGINATING or s.verb in lexicon.PLACING:
             yield from frames.placement(s)
+        if s.verb in lexicon.PLACING and s.subject.entity == "I" and s.positive:
+            yield from frames.tie(s, s.rest)
     elif s.form == "progressive" and s.verb not in lexicon.HOLDING:
         return
     elif phrases.is_measured(s.rest):
@@ -68,7 +90,8 @@ def _measurements(s: Statement) -> Iterator[Claim]:
     topic = phrases.head(s.rest) if s.verb in lexicon.ACCUMULATING and value.terms else ""
     if topic.removesuffix("s") in lexicon.DISCOURSE:
         return
-    yield claim(s, s.verb, s.rest, topic=topic, exclusive=single)
+    measure = s.rest[: phrases.position(s.rest, ("after",)) or None] if counted else s.rest
+    yield claim(s, s.verb, measure, topic=topic, exclusive=single)
     if s.verb in lexicon.HOLDING and s.positive and s.form != "perfect":
         yield from frames.tie(s, s.rest)
 
@@ -90,5 +113,6 @@ def _doings(s: Statement) -> Iterator[Claim]:
         topic = topic if topic.islower() and topic != "about" else ""
         single = s.verb == "drive" and phrases.is_name(s.rest)
         yield claim(s, s.verb, s.rest, topic=topic, exclusive=single)
-    if s.verb in lexicon.HOLDING and (s.positive or (s.change and s.verb in ("own", "use"))):
+    holds = s.verb in lexicon.HOLDING or (not phrase and phrases.is_name(beyond[1:]))
+    if holds and (s.positive or (s.change and s.verb in ("own", "use"))):
         yield from frames.tie(s, s.rest)

@@ -60,15 +60,19 @@ IRREGULAR_PAST = dict(
     spent:spend paid:pay lost:lose saw:see seen:see met:meet did:do done:do ate:eat eaten:eat
     drove:drive driven:drive taught:teach slept:sleep grew:grow came:come found:find felt:feel
     caught:catch sent:send flew:fly flown:fly sung:sing drank:drink quit:quit
-    knew:know known:know wore:wear rose:rise""".split()  # noqa: SIM905
+    knew:know known:know wore:wear rose:rise put:put set:set cut:cut""".split()  # noqa: SIM905
 )
 LIKING = _set("like love enjoy adore")
 DISLIKING = _set("hate dislike detest loathe")
-ENDING = _set("quit stop sell cancel ditch abandon uninstall unsubscribe resign leave")
+ENDING = _set("quit stop sell cancel ditch scrap abandon uninstall unsubscribe resign leave")
 ALTERING = _set(
     """move relocate switch change migrate upgrade downgrade update rename reschedule postpone push
-    shift raise increase bump extend lower reduce decrease drop rise replace swap trade"""
+    shift raise increase bump extend lower reduce decrease drop rise replace swap trade put set cut
+    shorten trim boost adjust reassign"""
 )
+# These alter an amount or a time, and otherwise only say where something went.
+SHIFTING = _set("move push shift drop put cut")
+REPLYING = _set("reply respond answer")
 # A lasting tie to the object, which selling, quitting or switching ends.
 HOLDING = _set(
     """have own use drive ride play learn study take attend subscribe date rent run wear practice
@@ -89,13 +93,14 @@ PLACING = _set("locate situate headquarter marry engage own manage lead head ass
 MUSING = _set(
     """think know mean guess feel see get need want try look seem sound say tell ask agree believe
     understand remember realize realise appreciate bet plan consider hear find wait let thank mind
-    care miss expect intend aim suggest recommend come give put help"""
+    care miss expect intend aim suggest recommend come give help"""
 )
 VERBS = (
     LIKING | DISLIKING | ENDING | ALTERING | HOLDING | ACCUMULATING | ORIGINATING | PLACING | MUSING
 ) | _set(
     """live reside base settle work employ join start begin become turn call name prefer keep weigh
-    cost earn pay buy adopt break retire end open close meet expire last schedule set land accept"""
+    cost earn pay buy adopt delete report break retire end open close meet expire last schedule
+    land accept"""
 )
 
 # Nouns.
@@ -103,6 +108,7 @@ KIN = _set(
     """mother mom mum father dad parents sister brother son daughter wife husband partner girlfriend
     boyfriend fiance fiancee grandma grandmother grandpa grandfather baby dog cat puppy kitten"""
 )
+KIN_OF_SEVERAL = _set("sister brother son daughter dog cat puppy kitten")
 # People have several, so "my friend" twice need not be one friend.
 ONE_OF_SEVERAL = _set(
     """friend buddy pal mate colleague coworker co-worker cousin neighbour neighbor classmate aunt

@@ -11,6 +11,7 @@ from slm_core.language.dates.phrases import MONTHS, WEEKDAYS
 _CALENDAR = frozenset(f"{MONTHS} {WEEKDAYS}".split())
 _POINTERS = frozenset({"last", "this", "next"})
 _PHRASE_ENDS = _POINTERS | lexicon.PASSING | {"every", "each", "a", "an"}
+_COUNTING = frozenset({*NUMBER.split("|"), "once", "twice", "times", "left"}) - {"one"}
 _EVERYWHERE = lexicon.TIMES | {"home", "school", "work", "town", "bed", "myself", "free", "hours"}
 
 
@@ -69,7 +70,11 @@ def head(tokens: Tokens) -> str:
     phrase = noun_phrase(tokens)
     if first_word(tokens[len(phrase) :]) == "of":
         phrase = noun_phrase(tokens[len(phrase) + 1 :]) or phrase
-    nouns = [token.text for token in bare(phrase) if not token.word[0].isdigit()]
+    nouns = [
+        token.text
+        for token in bare(phrase)
+        if not (token.word[0].isdigit() or token.word in _COUNTING)
+    ]
     return nouns[-1] if nouns else ""
 
 
@@ -92,6 +97,12 @@ def is_passing(tokens: Tokens) -> bool:
 
 def is_plural(noun: str) -> bool:
     return noun.endswith("s") and not noun.endswith(("ss", "us"))
+
+
+def is_qualified(phrase: Tokens) -> bool:
+    """Whether it picks one kind of a common thing, as "dark mode" and "the night shift" do."""
+    core = bare(phrase)
+    return len(core) == 2 and not core[1].named and core[1].word.isalpha()
 
 
 def is_measured(tokens: Tokens) -> bool:

@@ -39,6 +39,8 @@ def qualities(s: Statement) -> Iterator[Claim]:
     elif phrases.is_measured(s.rest):
         if word in ("in", "on", "at") or not is_speaker:
             yield claim(s, "is", s.rest)
+    elif word == "on" and len(s.rest) == 4 and phrases.is_qualified(s.rest[1:]):
+        yield from frames.tie(s, s.rest)
     elif s.subject.noun and not beyond and phrases.is_name(phrase):
         yield from identities(s, s.subject, s.rest)
     elif phrase and s.form == "present" and not phrases.is_description(s.rest):
@@ -67,6 +69,7 @@ def identities(s: Statement, subject: Thing, rest: Tokens) -> Iterator[Claim]:
     if word not in ("for", "to", "like") and phrases.starts_with_measure(rest):
         timed = read_value(phrases.text_of(rest)).measures.keys() & {"time", "date", "weekday"}
         value, single = rest, defined or bool(timed)
+        yield from _by_last_word(s, subject, rest)
     elif subject.head in lexicon.DISCOURSE and not phrases.is_identifier(phrase):
         return
     elif word == "in" and subject.head == "home":
@@ -84,7 +87,8 @@ def identities(s: Statement, subject: Thing, rest: Tokens) -> Iterator[Claim]:
     elif word in lexicon.NATIONALITIES and len(phrase) == 1 and subject.head != "language":
         noun, single = f"{noun} origin", False
     elif phrases.is_name(phrase, s.caseless and bool(subject.owner)):
-        single = defined and not phrases.is_plural(subject.head)
+        several = phrases.is_plural(subject.head) or subject.head in lexicon.KIN_OF_SEVERAL
+        single = defined and not several
     elif len(rest) > 3 or not defined:
         return
     elif subject.owner not in ("", "I") and not subject.owner.islower():
@@ -94,3 +98,20 @@ def identities(s: Statement, subject: Thing, rest: Tokens) -> Iterator[Claim]:
     if value:
         entity, attribute = (subject.owner, noun) if subject.owner else (f"the {noun}", "is")
         yield claim(s, attribute, value, entity=entity, exclusive=single)
+        if entity == "I" and word in ("a", "an") and value[-1].named:
+            # "I sold my car" and "I sold the Corolla" both end "my car is a Corolla".
+            for owned in (subject.head, phrases.head(value)):
+                yield claim(s, "", owned, entity="I", topic=owned, exclusive=False, change=False)
+
+
+def _by_last_word(s: Statement, subject: Thing, measure: Tokens) -> Iterator[Claim]:
+    """News of "the deadline" is about "the project deadline", if there is no other."""
+    compound = " " in subject.noun
+    if (
+        subject.owner in ("", "I")
+        and (compound or s.change)
+        and subject.head not in lexicon.DISCOURSE
+    ):
+        news = s.change and not compound
+        entity = f"the {subject.head}"
+        yield claim(s, "", measure, entity=entity, topic="any", exclusive=False, change=news)

@@ -64,7 +64,9 @@ class Value:
     def _measures_differ(self, other: "Value", change: bool) -> bool:
         if shared := self.measures.keys() & other.measures.keys():
             return not all(_overlap(self.measures[kind], other.measures[kind]) for kind in shared)
-        return change and {*self.measures, *other.measures} == {"date", "weekday"}
+        # "Friday" may become "2 May", and "at 9:15" just "10".
+        kinds = {*self.measures, *other.measures}
+        return change and kinds in ({"date", "weekday"}, {"time", "amount"})
 
 
 @lru_cache(maxsize=4096)
@@ -145,7 +147,7 @@ def _measures() -> list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], It
     day, upto = r"\d\d?", r"(?:(?:-|–| to )(?P<high>\d\d?))?"
     kinds = {
         "time": (
-            r"(?:at (?=\d\d?$)|(?=\d\d?(?::\d\d| ?[ap]\.?m\b)))"
+            r"(?:at (?=\d\d?(?:$| (?:every|each) ))|(?=\d\d?(?::\d\d| ?[ap]\.?m\b)))"
             r"(?P<hour>\d\d?)(?::(?P<minute>\d\d))?(?: ?(?P<half>[ap])\.?m)?",
             _clock,
         ),
