@@ -2,15 +2,15 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 
 import click
 
-from benchmarks.datasets import Store, load
+from benchmarks.datasets import Store, filler, load
 from benchmarks.stores import CachedEncoder, filled
-from slm_core import Hit, Memory, Settings
+from slm_core import RELEVANT, Hit, Memory, Settings
 
 OWN_PAIRS = Path(__file__).parent / "data"
 PARTS = ("pairs", "held-out", "facts", "updates", "chats")
@@ -19,18 +19,35 @@ _WITH = Settings(lifecycle=False)
 
 
 def pairs(path: Path) -> str:
-    labelled = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     right: dict[bool, list[bool]] = {True: [], False: []}
     with (
         tempfile.TemporaryDirectory() as folder,
         Memory(Path(folder, "pairs.db"), embedder=CachedEncoder()) as memory,
     ):
-        for number, pair in enumerate(labelled):
+        for number, pair in enumerate(_lines(path)):
             scope = memory.scoped(str(number))
             earlier, later = scope.add_many({"text": pair[key]} for key in ("earlier", "later"))
             found = (record := scope.get(earlier)) is not None and record.superseded_by == later
             right[pair["supersedes"]].append(found == pair["supersedes"])
     return f"{path.stem}: updates found {_share(right[True])}, left alone {_share(right[False])}"
+
+
+def questions(path: Path, small_talk: list[dict]) -> Iterator[str]:
+    """Each update that comes with a question, told two months apart among small talk."""
+    outcomes = []
+    with filled(Store("asked", [], []), settings=_WITH) as memory:
+        memory.add_many(turn | {"speaker": "user", "at": "2024-02-01"} for turn in small_talk)
+        for pair in (pair for pair in _lines(path) if "question" in pair):
+            memory.add(pair["earlier"], id="earlier", speaker="user", at="2024-01-01")
+            memory.add(pair["later"], id="later", speaker="user", at="2024-03-01")
+            hits = memory.recall(pair["question"], 10, now="2024-04-01")
+            found = [hit for hit in hits if hit.id in ("earlier", "later")]
+            shown = {hit.id for hit in found if hit.score >= RELEVANT}
+            first = bool(found) and found[0].id == "later"
+            outcomes.append((first, "later" in shown, shown == {"earlier"}))
+    labels = ("the update ranks first", "it scores as relevant", "only the stale one does")
+    for label, column in zip(labels, zip(*outcomes, strict=True), strict=True):
+        yield f"{label} {_share(column)}"
 
 
 def facts(store: Store) -> Iterator[str]:
@@ -80,11 +97,15 @@ def chats(stores: list[Store]) -> Iterator[str]:
         yield "  " + " -> ".join(repr(statement.text) for statement in conflict.statements)
 
 
+def _lines(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
 def _holds(hit: Hit, answer: str) -> bool:
     return not hit.superseded and answer.casefold() in hit.text.casefold()
 
 
-def _share(outcomes: list[bool]) -> str:
+def _share(outcomes: Sequence[bool]) -> str:
     return f"{sum(outcomes)}/{len(outcomes)} ({sum(outcomes) / max(len(outcomes), 1):.0%})"
 
 
@@ -97,9 +118,10 @@ def main(data: Path, parts: tuple[str, ...]) -> None:
 
     if "pairs" in parts:
         click.echo(pairs(data / "statement_pairs.jsonl"))
-        click.echo(pairs(OWN_PAIRS / "statement_pairs_development.jsonl"))
-    if "held-out" in parts:
-        click.echo(pairs(OWN_PAIRS / "statement_pairs_held_out.jsonl"))
+    for part, name in (("pairs", "development"), ("held-out", "held_out")):
+        if part in parts:
+            path = OWN_PAIRS / f"statement_pairs_{name}.jsonl"
+            report(pairs(path), questions(path, filler(data)[:600]))
     if "facts" in parts:
         report("fact_updates", facts(load(data, "fact_updates")[0]))
     if "updates" in parts:
