@@ -2,7 +2,8 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
@@ -33,8 +34,8 @@ def pairs(path: Path) -> str:
 
 
 def questions(path: Path, small_talk: list[dict]) -> Iterator[str]:
-    """Each update that comes with a question, told two months apart among small talk."""
-    outcomes = []
+    """Each pair that comes with a question, told two months apart among small talk."""
+    outcomes = defaultdict(list)
     with filled(Store("asked", [], []), settings=_WITH) as memory:
         memory.add_many(turn | {"speaker": "user", "at": "2024-02-01"} for turn in small_talk)
         for pair in (pair for pair in _lines(path) if "question" in pair):
@@ -42,12 +43,11 @@ def questions(path: Path, small_talk: list[dict]) -> Iterator[str]:
             memory.add(pair["later"], id="later", speaker="user", at="2024-03-01")
             hits = memory.recall(pair["question"], 10, now="2024-04-01")
             found = [hit for hit in hits if hit.id in ("earlier", "later")]
-            shown = {hit.id for hit in found if hit.score >= RELEVANT}
-            first = bool(found) and found[0].id == "later"
-            outcomes.append((first, "later" in shown, shown == {"earlier"}))
-    labels = ("the update ranks first", "it scores as relevant", "only the stale one does")
-    for label, column in zip(labels, zip(*outcomes, strict=True), strict=True):
-        yield f"{label} {_share(column)}"
+            kind, answer = ("update", "later") if pair["supersedes"] else ("no update", "earlier")
+            ids, shown = [h.id for h in found], [h.id for h in found if h.score >= RELEVANT]
+            outcomes[f"{kind}: the {answer} ranks first"].append(ids[:1] == [answer])
+            outcomes[f"{kind}: the {answer} scores as relevant"].append(answer in shown)
+    yield from (f"{label} {_share(values)}" for label, values in sorted(outcomes.items()))
 
 
 def facts(store: Store) -> Iterator[str]:
@@ -105,7 +105,7 @@ def _holds(hit: Hit, answer: str) -> bool:
     return not hit.superseded and answer.casefold() in hit.text.casefold()
 
 
-def _share(outcomes: Sequence[bool]) -> str:
+def _share(outcomes: list[bool]) -> str:
     return f"{sum(outcomes)}/{len(outcomes)} ({sum(outcomes) / max(len(outcomes), 1):.0%})"
 
 

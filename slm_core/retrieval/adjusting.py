@@ -8,6 +8,7 @@ from slm_core.models.sentence_transformers import Reranker
 from slm_core.records import Floats, Ints
 from slm_core.retrieval import bridges, currency, priors
 from slm_core.retrieval.pool import Pool
+from slm_core.retrieval.recency import recency
 
 _DIRECT_WEIGHT = 6.0
 _CROSS_ENCODED = 20
@@ -45,7 +46,7 @@ def adjust(
     if pool.answers:
         apply("profile", bridges.profile_answers(pool))
     if settings.consistency:
-        apply("recency", currency.recency(pool, logits))
+        apply("recency", recency(pool, passages, logits))
         apply("supersession", currency.supersession(pool, logits))
     if pool.links or pool.joining:
         apply("bridge", bridges.connections(pool, logits))

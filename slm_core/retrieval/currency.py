@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from slm_core.language.terms import fold, terms
-from slm_core.records import DAY, Floats, Record, Supersession, to_micros
+from slm_core.records import Floats, Record, Supersession, to_micros
 from slm_core.retrieval.pool import Pool
 from slm_core.retrieval.search import Search
 from slm_core.storage.codec import encode
@@ -14,23 +14,17 @@ from slm_core.storage.protocol import Mark
 
 # "My former boss" only says who is meant, unless it is what is asked for or the verb is past too.
 _FORMER = "(?:previous|former|earlier|old|original)"
-_LOOKS_BACK = re.compile(
+LOOKS_BACK = re.compile(
     r"\b(?:previously|formerly|originally|initially|used to|back then|in the past(?! \w))\b"
     rf"|(?:\bis|'s|\bare) (?:my|our|the|\w+'s) {_FORMER}\b|^(?:my |our )?{_FORMER}\b"
     rf"|\b(?:did|was|were|had)\b.{{0,80}}\b(?:before|prior|use to|first|{_FORMER}(?<!how old))\b"
 )
-_PAST_TENSE = re.compile(r"\b(?:did|was|were|had)\b")
-_LATEST = re.compile(r"\b(?:(?:most|my|his|her|their) recent(?:ly)?|latest|current(?:ly)?|now)\b")
 _EARLIEST = re.compile(r"\b(?:first|original|initial)")
 _LONGEST_CHASE = 32
 _JUST_ABOVE = 0.02
 _STALE = 0.5
 _NEAR = 2.0
 _ASIDE = 16  # characters beside a stale span that are too few to be about something else
-_RIVALS = 3
-_CLOSE = 4.0
-_SAME_MOMENT = DAY // (24 * 60)
-_SAME_MATCH = 0.5
 
 
 def as_known(record: Record, as_of: int | None) -> Record:
@@ -74,38 +68,6 @@ def supersession(pool: Pool, logits: Floats) -> Floats:
         if len(places) > 1:
             adjusted[wanted] = logits[places].max() + _JUST_ABOVE
     return adjusted - logits
-
-
-def recency(pool: Pool, logits: Floats) -> Floats:
-    """Of the best candidates that say as much about the question, the newest leads.
-
-    Only for a question on the asker, or on what is latest. People update a fact in more ways than
-    claims can follow. Nothing is marked for this.
-    """
-    search, change = pool.search, np.zeros(len(logits))
-    query = search.query
-    dated = any(end < to_micros(query.now) - DAY for _, end in query.periods)
-    latest = bool(_LATEST.search(plain := fold(query.text)))
-    if not (query.about_asker or latest) or dated or _LOOKS_BACK.search(plain):
-        return change
-    catalog, matches = search.index.catalog, search.matches
-    places = np.argsort(-logits, kind="stable")[:_RIVALS]
-    rows = pool.rows[places]
-    held = np.zeros((len(rows), len(query.terms)))
-    rank, match = np.nonzero(rows[:, None] == matches.rows)
-    held[rank, matches.terms[match]] = search.term_weights[matches.terms[match]]
-    alike = np.minimum(held, held[0]).sum(axis=1) > _SAME_MATCH / (1 + latest) * held[0].sum()
-    # A question in the past tense is more often about one event, which has no newer version.
-    close = _CLOSE / 4 if _PAST_TENSE.search(plain) and not latest else _CLOSE
-    alike &= (logits[places] > logits[places[0]] - close) & catalog.in_conversation(rows)
-    alike &= catalog.speakers.of_row[rows] == catalog.speakers.of_row[rows[0]]
-    alike[1:] &= catalog.marks[rows[1:]] & Mark.SUPERSEDED.value == 0
-    # What was stored in one go is a list of facts, not a fact and its update.
-    alike[1:] &= np.abs(catalog.at[rows[1:]] - catalog.at[rows[0]]) > _SAME_MOMENT
-    rivals = places[alike]
-    newest_first = rivals[np.argsort(-catalog.at[rows[alike]], kind="stable")]
-    change[newest_first] = logits[rivals] - logits[newest_first]
-    return change
 
 
 def _places_by_id(pool: Pool) -> dict[bytes, int]:
@@ -156,7 +118,7 @@ def _version_asked_for(pool: Pool, places: list[int]) -> int:
         end = max(end for _, end in query.periods)
         said = np.flatnonzero(pool.search.index.catalog.at[rows] < end)
         return places[said[-1] if len(said) else 0]
-    if len(places) == 1 or not _LOOKS_BACK.search(plain := fold(query.text)):
+    if len(places) == 1 or not LOOKS_BACK.search(plain := fold(query.text)):
         return places[-1]
     if _EARLIEST.search(plain):
         return places[0]

@@ -93,6 +93,23 @@ def test_a_question_on_what_is_current_gets_the_newer_about_anyone(memory):
     assert memory.recall("What is Ivo's current project?")[0].id == "new"
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "question", "first"),
+    [
+        ("The repo is private.", "We made the repo public.", "Who can see the repo?", "later"),
+        ("Dad is in hospital.", "Dad is back home.", "Where is Dad?", "later"),
+        ("I live in Leeds.", "My brother lives in York.", "Where do I live?", "earlier"),
+        ("My manager is Colin.", "Bea's manager is Ingrid.", "Who is my manager?", "earlier"),
+        ("My rent is 800.", "If my rent were 900, what then?", "What is my rent?", "earlier"),
+        ("Staging uses port 80.", "Production uses port 443.", "What's staging's port?", "earlier"),
+    ],
+)
+def test_the_newer_leads_only_if_it_may_be_an_update(memory, earlier, later, question, first):
+    memory.add(earlier, id="earlier", at="2024-01-01")
+    memory.add(later, id="later", at="2024-05-01")
+    assert memory.recall(question)[0].id == first
+
+
 @pytest.fixture
 def linked(memory):
     memory.add_many({"text": f"{text[:-1]}, part {n}."} for text in CHATTER for n in range(4))

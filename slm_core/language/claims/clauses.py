@@ -106,6 +106,10 @@ def lemma(word: str) -> str | None:
     return _LEMMAS.get((word_terms(word) or (word,))[0]) if word.isalpha() else None
 
 
+def is_past(word: str) -> bool:
+    return word in lexicon.IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))
+
+
 def find_verb(tokens: Tokens) -> int | None:
     """Where the subject ends."""
     words = [token.word for token in tokens]

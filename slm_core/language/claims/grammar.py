@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from slm_core.language.claims import lexicon
-from slm_core.language.claims.clauses import Token, Tokens, asserted_clauses, find_verb, lemma
+from slm_core.language.claims.clauses import (
+    Token,
+    Tokens,
+    asserted_clauses,
+    find_verb,
+    is_past,
+    lemma,
+)
 from slm_core.language.claims.phrases import bare, first_word, is_name, position, text_of
 from slm_core.records import USER, Span
 
@@ -135,7 +142,7 @@ def _subject(
     if opener in ("and", "but"):
         return previous
     # "Moved to Porto last week!" and, as a note of its own, "Lives in Porto".
-    implied = (opener in ".;" and _is_past(first)) or _is_note(tokens[0])
+    implied = (opener in ".;" and is_past(first)) or _is_note(tokens[0])
     return Thing("I") if implied or _is_command(tokens) else None
 
 
@@ -177,16 +184,12 @@ def _is_vague(tokens: Tokens, core: Tokens) -> bool:
     return not core[0].named and core[0].word in _FORMER
 
 
-def _is_past(word: str) -> bool:
-    return word in lexicon.IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))
-
-
 def _is_note(first: Token) -> bool:
     return first.start == 0 and first.word.endswith("s") and first.word not in ("is", "was", "does")
 
 
 def _is_participle(token: Token) -> bool:
-    return not token.named and (_is_past(token.word) or token.word in ("been", "read", "run"))
+    return not token.named and (is_past(token.word) or token.word in ("been", "read", "run"))
 
 
 def _is_command(tokens: Tokens) -> bool:
@@ -208,7 +211,7 @@ def _starts_with_verb(tokens: Tokens) -> bool:
         or first.word.endswith("ing")
         or (
             first.named
-            and not _is_past(first.word)
+            and not is_past(first.word)
             and not (_is_note(first) and tokens[1].word in lexicon.FUNCTION_WORDS)
         )
     ):
@@ -234,7 +237,7 @@ def _predicate(tokens: Tokens) -> tuple[str, str, Form, Tokens] | None:
                 return None
         if later is None:
             verb = "be" if word in lexicon.COPULAS or word == "been" else lemma(word) or word
-            return verb, word, "past" if form == "present" and _is_past(word) else form, tokens[1:]
+            return verb, word, "past" if form == "present" and is_past(word) else form, tokens[1:]
         form, tokens = later, tokens[1:]
     return None
 
