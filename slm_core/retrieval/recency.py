@@ -29,9 +29,8 @@ _SAME_SUBJECT = 0.4
 def recency(pool: Pool, passages: Ints, logits: Floats) -> Floats:
     search, change = pool.search, np.zeros(len(logits))
     query, catalog, plain = search.query, search.index.catalog, fold(search.query.text)
-    if LOOKS_BACK.search(plain) or any(
-        end < to_micros(query.now) - DAY for _, end in query.periods
-    ):
+    dated = any(end < to_micros(query.now) - DAY for _, end in query.periods)
+    if dated or LOOKS_BACK.search(plain):
         return change
     order = np.argsort(-logits, kind="stable")
     places = order[:_RIVALS]
@@ -55,12 +54,8 @@ def recency(pool: Pool, passages: Ints, logits: Floats) -> Floats:
     if not (worded | similar).any():
         return change
 
-    found = zip(
-        pool.stored(order[:_READ_AHEAD]),
-        search.index.passages.spans(passages[places]),
-        strict=False,
-    )
-    texts = [row.record.text[slice(*span)] for row, span in found]
+    stored, spans = pool.stored(order[:_READ_AHEAD]), search.index.passages.spans(passages[places])
+    texts = [row.record.text[slice(*span)] for row, span in zip(stored, spans, strict=False)]
     known, versions = {*query.terms, *terms(texts[0])}, [0]
     for rank in np.flatnonzero(worded | similar).tolist():
         if any(worded[rank] or is_news(clause) for clause in clauses_about(texts[rank], known)):
