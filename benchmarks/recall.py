@@ -14,6 +14,7 @@ from typing import NamedTuple
 from benchmarks import datasets
 from benchmarks.baselines import Baselines
 from benchmarks.metrics import ndcg_at, print_table, recall_at
+from benchmarks.plot import draw
 from benchmarks.stores import CachedEncoder, filled
 from slm_core import default_encoder
 
@@ -48,7 +49,7 @@ def ask_all(store: datasets.Store, systems: list[str], every: int) -> Iterator[O
                 yield Outcome(system, question["kind"], found, question["evidence"], elapsed)
 
 
-def report(name: str, outcomes: list[Outcome]) -> None:
+def report(name: str, outcomes: list[Outcome], plots: Path | None) -> None:
     by_system = defaultdict(list)
     for outcome in outcomes:
         by_system[outcome.system].append(outcome)
@@ -72,6 +73,15 @@ def report(name: str, outcomes: list[Outcome]) -> None:
             for system, own in by_system.items()
         ),
     )
+    if plots:
+        points = {
+            system: (
+                median(one.milliseconds for one in own),
+                mean(recall_at(10, one.found, one.evidence) for one in own),
+            )
+            for system, own in by_system.items()
+        }
+        draw(f"{name}, {len(floor)} questions", points, OURS, plots / f"{name}.png")
 
 
 def main() -> None:
@@ -80,12 +90,14 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=datasets.SETS)
     parser.add_argument("--systems", nargs="+", default=SYSTEMS, choices=(*SYSTEMS, OURS_RERANKED))
     parser.add_argument("--every", type=int, default=1, help="ask only every nth question")
+    parser.add_argument("--plots", type=Path, help="a folder for each set's recall against time")
     options = parser.parse_args()
     for name in ["locomo"] if options.data.is_file() else options.sets:
         stores = datasets.load(options.data, name)
         report(
             name,
             [one for store in stores for one in ask_all(store, options.systems, options.every)],
+            options.plots,
         )
 
 
