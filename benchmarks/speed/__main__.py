@@ -70,6 +70,7 @@ def report_ours(given: argparse.Namespace, workload: Workload, size: int) -> dic
         start, resident = bench.new_processes()
         chat = bench.chat()
         bare_rate, *rates = bench.bulk_rates()
+        figures["maintain"] = f"{bench.maintenance():.2f} s"
     figures["new process to first hit"] = f"{start:.2f} s"
     figures["peak resident memory"] = f"{resident:,.0f} MB"
     figures["bare encoder in bulk"] = f"{bare_rate:,.0f} turns/s"

@@ -137,6 +137,11 @@ class Bench:
                     rounds.append([bare, *adds])
         return [1_000 * _BULK / median(times) for times in zip(*rounds, strict=True)]
 
+    def maintenance(self) -> float:
+        """Seconds for a `maintain` that changes the state of nearly every memory."""
+        with self._open() as memory:
+            return timed(memory.maintain) / 1_000
+
     def new_processes(self) -> tuple[float, float]:
         """The median seconds to a first hit, and peak MB of a process that recalls every query."""
         queries = self._workload.queries
