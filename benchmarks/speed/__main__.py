@@ -10,13 +10,14 @@ import argparse
 import json
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 
+from benchmarks.metrics import print_table
 from benchmarks.speed import files, ours
 from benchmarks.speed.peers import PEERS
 from benchmarks.speed.timing import Samples
@@ -27,12 +28,6 @@ _SMALL = 10_000  # up to here, SLMStore and a scope among many are measured too
 _FEWEST_FOR_P95 = 20
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
-
-
 def times(samples: Samples, unit: float = 1, suffix: str = "") -> list[str]:
     """The median and, given enough samples, the 95th percentile."""
     middle, high = (f"{ms / unit:,.2f}{suffix}" for ms in np.percentile(samples, [50, 95]))
@@ -41,7 +36,7 @@ def times(samples: Samples, unit: float = 1, suffix: str = "") -> list[str]:
 
 def compare(samples: dict[str, Samples], bare: Samples) -> None:
     units = median(bare), median(samples[RECALL])
-    table(
+    print_table(
         ["slm-memory", "median ms", "p95 ms", "median / bare", "p95 / bare", "/ recall", "calls"],
         (
             [name, *times(ms), *times(ms, units[0], "×"), times(ms, units[1], "×")[0], str(len(ms))]
@@ -79,7 +74,7 @@ def report_ours(given: argparse.Namespace, workload: Workload, size: int) -> dic
 
     compare(searches | touches, searches[ours.BARE])
     compare(chat, searches[ours.BARE])
-    table(["slm-memory", "figure"], figures.items())
+    print_table(["slm-memory", "figure"], figures.items())
     return chat | searches
 
 
@@ -125,7 +120,7 @@ def main() -> None:
         own = report_ours(given, workload, size)
         if given.peers_python:
             header = ["peer", "encoder", "work", "median ms", "p95 ms", "/ slm-memory", "calls"]
-            table(header, peer_rows(given, size, own))
+            print_table(header, peer_rows(given, size, own))
             print("\nOf the peers' adds, only mem0's reach the disk.")
 
 
