@@ -26,7 +26,8 @@ def stale(memory, id):
         ("I have two cats.", "I have 3 cats.", True),
         ("My sister Ann lives in Leeds.", "My sister moved to York.", True),
         ("Acme was founded by Ada.", "Acme was founded by Grace.", True),
-        ("I prefer dark mode.", "I prefer light mode.", True),
+        ("I prefer dark mode.", "I prefer light mode now.", True),
+        ("I'm on the basic plan.", "I upgraded to the premium plan.", True),
         ("I prefer tea over coffee.", "I prefer coffee to tea.", True),
         ("Please reply in English.", "Reply in Spanish from now on.", True),
         ("My dentist is Dr. Okafor.", "I have a new dentist, Dr. Roy.", True),
@@ -42,7 +43,9 @@ def stale(memory, id):
         ("I drive a Tesla.", "My Tesla died.", False),
         ("I'm dating Tom.", "I dropped Tom at the station.", False),
         ("Please reply in English.", "Reply in French.", False),
-        ("I prefer aisle seats.", "I prefer morning flights.", False),
+        ("I prefer short answers.", "I prefer direct answers.", False),
+        ("I work at Acme.", "I retired to my room.", False),
+        ("I have a remote job.", "I adjusted to the demanding job.", False),
         ("Acme was founded by Ada.", "Acme was founded in Leeds.", False),
         (LISBON, "My sister moved to Porto.", False),
         (LISBON, "I moved to Porto in 2009.", False),
@@ -76,6 +79,12 @@ def test_news_replaces_a_sole_value_but_not_one_of_several(memory):
     memory.add_many({"text": f"I use {tool}.", "id": tool} for tool in ("Git", "Vim"))
     memory.add("I use Docker now.")
     assert [conflict.ids for conflict in memory.conflicts()] == [("sole", "news")]
+
+
+def test_news_of_my_deadline_is_not_about_someone_elses(memory):
+    memory.add("My project deadline is March 14.", speaker="Ann")
+    memory.add("My deadline moved to April 2.", speaker="Ben")
+    assert memory.conflicts() == []
 
 
 def test_speakers_scopes_and_collections_keep_apart(memory):

@@ -12,6 +12,7 @@ from slm_core.language.claims.habits import habits
 from slm_core.language.claims.states import identities, qualities
 
 _POSTS = frozenset({"job", "role", "position"})
+_SWITCHING = frozenset({"switch", "upgrade", "downgrade"})
 _BECOMING = frozenset({"turn", "become"})
 _BEGINNING = frozenset({"start", "join", "buy", "adopt", "get"})
 
@@ -91,7 +92,7 @@ def _alterations(s: Statement) -> Iterator[Claim]:
     elif s.verb not in lexicon.SHIFTING:
         yield from identities(s, target, phrases.noun_phrase(new))
         # "The premium plan" takes the place of any other plan.
-        kind = phrases.is_qualified(phrases.noun_phrase(new))
+        kind = s.verb in _SWITCHING and phrases.is_qualified(phrases.noun_phrase(new))
         yield from tie(s, new, entity=target.entity, exclusive=kind)
     if new and not phrases.is_measured(old):
         for entity in dict.fromkeys((s.subject.entity, target.entity)):
@@ -117,7 +118,7 @@ def _beginnings(s: Statement) -> Iterator[Claim]:
         yield from tie(s, gained)
     elif s.verb == "settle":
         yield from frames.home(s, phrases.after(s.rest, "in"))
-    elif s.verb == "retire" and not gained:
+    elif s.verb == "retire" and not gained and phrases.first_word(s.rest) != "to":
         yield claim(s, EMPLOYER, "", positive=False)
         yield claim(s, OCCUPATION, "retired")
     elif s.verb == "die":

@@ -48,14 +48,14 @@ def _known_frames(s: Statement) -> Iterator[Claim]:
 
 
 def _preferences(s: Statement) -> Iterator[Claim]:
-    """One choice stands for each question: "tea over coffee", or "dark mode" among modes."""
+    """One choice stands for each question: "tea over coffee", or news of "dark mode"."""
     chosen = phrases.noun_phrase(s.rest)
     beyond = s.rest[len(chosen) :]
     if chosen and phrases.first_word(beyond) in ("over", "to") and beyond[1:]:
         options = sorted(phrases.text_of(phrases.noun_phrase(one)) for one in (chosen, beyond[1:]))
         yield claim(s, "prefer", chosen, topic=" or ".join(options))
     elif phrases.is_qualified(chosen) and not beyond:
-        yield claim(s, "prefer", chosen, topic=phrases.head(chosen))
+        yield claim(s, "prefer", chosen, topic=phrases.head(chosen), exclusive=False)
 
 
 def _any_verb(s: Statement) -> Iterator[Claim]:

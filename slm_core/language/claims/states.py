@@ -107,11 +107,6 @@ def identities(s: Statement, subject: Thing, rest: Tokens) -> Iterator[Claim]:
 def _by_last_word(s: Statement, subject: Thing, measure: Tokens) -> Iterator[Claim]:
     """News of "the deadline" is about "the project deadline", if there is no other."""
     compound = " " in subject.noun
-    if (
-        subject.owner in ("", "I")
-        and (compound or s.change)
-        and subject.head not in lexicon.DISCOURSE
-    ):
-        news = s.change and not compound
-        entity = f"the {subject.head}"
+    if (compound or s.change) and subject.head not in lexicon.DISCOURSE:
+        entity, news = Thing(subject.owner, subject.head).entity, s.change and not compound
         yield claim(s, "", measure, entity=entity, topic="any", exclusive=False, change=news)
