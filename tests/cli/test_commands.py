@@ -188,13 +188,15 @@ def test_help_imports_nothing_heavy():
 
 
 def test_ctrl_c_ends_an_import_with_130_and_no_change():
+    # A run in the background ignores Ctrl-C, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     slm("add", "m.db", "Kept.")
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*PROGRAM, "import", "m.db", "-"], **pipes) as process:
         process.stdin.write('{"text": "New."}\n' * 6_000)  # more than a pipe holds: it is reading
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
-        assert (process.wait(), process.stderr.read().strip()) == (130, "Error: Interrupted.")
+        assert (process.wait(60), process.stderr.read().strip()) == (130, "Error: Interrupted.")
     assert as_json("stats", "m.db")["memories"] == 1
 
 
