@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from slm_core.language.claims import frames, lexicon, phrases
-from slm_core.language.claims.claim import EMPLOYER, OCCUPATION, Claim
+from slm_core.language.claims.claim import EMPLOYER, Claim
 from slm_core.language.claims.clauses import lemma
 from slm_core.language.claims.frames import claim, tie
 from slm_core.language.claims.grammar import Statement, Thing, thing
@@ -119,8 +119,7 @@ def _beginnings(s: Statement) -> Iterator[Claim]:
     elif s.verb == "settle":
         yield from frames.home(s, phrases.after(s.rest, "in"))
     elif s.verb == "retire" and not gained and phrases.first_word(s.rest) != "to":
-        yield claim(s, EMPLOYER, "", positive=False)
-        yield claim(s, OCCUPATION, "retired")
+        yield from frames.out_of_work(s, "retired")
     elif s.verb == "die":
         yield from frames.placement(s)
         if (name := s.subject.owner) != "I" and not s.subject.noun:  # not "my phone died"

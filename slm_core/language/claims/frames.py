@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from slm_core.language.claims import lexicon, phrases
-from slm_core.language.claims.claim import EMPLOYER, HOME, Claim
+from slm_core.language.claims.claim import EMPLOYER, HOME, OCCUPATION, Claim
 from slm_core.language.claims.clauses import Tokens
 from slm_core.language.claims.grammar import Statement
 
@@ -47,6 +47,11 @@ def employer(s: Statement, tokens: Tokens, **fields: Any) -> Iterator[Claim]:
     if phrases.first_word(tokens) in ("at", "for", "by") and phrases.is_name(firm, s.caseless):
         yield claim(s, EMPLOYER, firm, **fields)
         yield from tie(s, firm, **fields)
+
+
+def out_of_work(s: Statement, status: str) -> Iterator[Claim]:
+    yield claim(s, EMPLOYER, "", positive=False)
+    yield claim(s, OCCUPATION, status)
 
 
 def home(s: Statement, tokens: Tokens) -> Iterator[Claim]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from slm_core.language.claims import frames, lexicon, phrases
-from slm_core.language.claims.claim import AGE, EMPLOYER, HOME, OCCUPATION, Claim
+from slm_core.language.claims.claim import AGE, HOME, OCCUPATION, Claim
 from slm_core.language.claims.clauses import Token, Tokens
 from slm_core.language.claims.frames import claim
 from slm_core.language.claims.grammar import SOMEONE, Statement, Thing, thing
@@ -25,8 +25,7 @@ def qualities(s: Statement) -> Iterator[Claim]:
     elif noun in lexicon.DIETS:
         yield claim(s, "diet", noun)
     elif word in ("unemployed", "retired") and s.positive:
-        yield claim(s, EMPLOYER, "", positive=False)
-        yield claim(s, OCCUPATION, word)
+        yield from frames.out_of_work(s, word)
     elif word in ("a", "an") and noun in lexicon.JOBS:
         yield claim(s, OCCUPATION, phrase, exclusive=False, span=(s.span[0], phrase[-1].end))
         if beyond:
