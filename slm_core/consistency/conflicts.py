@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from slm_core.consistency.facts import Fact, by_slot, path
-from slm_core.consistency.timeline import clashes
+from slm_core.consistency.facts import Fact, by_slot, facts_of, path
+from slm_core.consistency.overturning import Place, overturned
+from slm_core.consistency.timeline import Clash, clashes
 from slm_core.geometry.cohomology import Difference, impossible_cycles
 from slm_core.language.claims import Claim
 from slm_core.language.claims.claim import AGE, DATE
 from slm_core.language.claims.values import DAYS_IN, key_terms, read_value
 from slm_core.language.dates import find_periods
-from slm_core.records import ASSISTANT, DAY, Record, Span, from_micros, to_micros
+from slm_core.records import ASSISTANT, DAY, USER, Record, Span, from_micros, to_micros
 from slm_core.storage.protocol import Reader
 
 Kind = Literal["superseded", "disputed", "cycle"]
@@ -56,10 +57,12 @@ def conflicts(reader: Reader) -> list[Conflict]:
     met = sorted(clash for facts in slots for clash in clashes(facts))
     fallen = {clash.fact[:3] for clash in met if clash.settled}
     met = [c for c in met if c.settled or fallen.isdisjoint((c.fact[:3], c.by[:3]))]
+    met += _overturned(reader, [clash.fact for clash in met if clash.settled])
     # A clause may make several claims, and is reported once.
     pairs = {(c.fact.key, c.fact.span, c.by.key): c for c in reversed(met)}.values()
+    ordered = sorted(pairs, key=lambda clash: (clash.fact[:3], clash.fact.span, clash.by[:3]))
     found: list[tuple[Kind, Sequence[Fact]]] = [
-        ("superseded" if settled else "disputed", (fact, by)) for fact, by, settled in sorted(pairs)
+        ("superseded" if settled else "disputed", (fact, by)) for fact, by, settled in ordered
     ]
     standing = sorted(fact for facts in slots for fact in facts if fact[:3] not in fallen)
     found += [("cycle", cycle) for cycle in _cycles(standing)]
@@ -68,6 +71,24 @@ def conflicts(reader: Reader) -> list[Conflict]:
         Conflict(kind, tuple(Statement(f.claim, rows[f.key].record, f.span) for f in facts))
         for kind, facts in found
     ]
+
+
+def _overturned(reader: Reader, fallen: Sequence[Fact]) -> Iterator[Clash]:
+    """The remarks that gave way where no claim did, each as a claim of what its speaker says."""
+    known = {(fact.key, fact.span[0]) for fact in fallen}
+    found = sorted(overturned(reader.remarks_of(None)))
+    rows = reader.rows(list({place.key for pair in found for place in pair}))
+
+    def fact(place: Place) -> Fact:
+        row = rows[place.key]
+        said = row.record.text[slice(*place.span)]
+        claim = Claim(row.record.speaker or USER, "says", said, exclusive=False, span=place.span)
+        return facts_of(row, [claim])[0]
+
+    for state, news in found:
+        if (state.key, state.span[0]) not in known and news.id not in fact(state).kept:
+            known.add((state.key, state.span[0]))
+            yield Clash(fact(state), fact(news))
 
 
 def _cycles(facts: Sequence[Fact]) -> Iterator[list[Fact]]:

@@ -50,10 +50,14 @@ class Fact(NamedTuple):
 _KEPT_FIELD = Fact._fields.index("kept")
 
 
+def has_claims(record: Record) -> bool:
+    return record.collection == CONVERSATION and record.searchable
+
+
 def read_claims(extractor: ClaimExtractor, row: Row) -> list[Claim]:
     """The caller's claims or else the extractor's, with "I" and "my" spelt out."""
     record = row.record
-    if record.collection != CONVERSATION or not record.searchable:
+    if not has_claims(record):
         return []
     if SUPPLIED in row.notes:
         found: Iterable[Claim] = map(from_json, row.notes[SUPPLIED])
@@ -136,12 +140,12 @@ def path(entity: str) -> tuple[str, ...]:
 
 def slot_of(claim: Claim) -> int:
     topic = key_terms(claim.relative_to or claim.topic)
-    return _hash(" ".join((*path(claim.entity), *key_terms(claim.attribute), "/", *topic)))
+    return hash_of(" ".join((*path(claim.entity), *key_terms(claim.attribute), "/", *topic)))
 
 
 def followers_slot(id: str) -> int:
     """Where the memories are filed whose standing follows this one's: by echo or by ruling."""
-    return _hash("#" + id.encode(errors="surrogatepass").hex())
+    return hash_of("#" + id.encode(errors="surrogatepass").hex())
 
 
 def to_json(claim: Claim) -> dict[str, Any]:
@@ -178,6 +182,6 @@ def _aware(claim: Claim, zone: Any) -> Claim:
     return replace(claim, **aware) if aware else claim
 
 
-def _hash(text: str) -> int:
+def hash_of(text: str) -> int:
     plain = text.encode(errors="replace").decode()
     return int.from_bytes(packed_hashes([plain]), "little", signed=True)

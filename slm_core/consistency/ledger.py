@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from slm_core.consistency import overturning
 from slm_core.consistency.facts import DECLARED, KEPT, bodies_by_slot, facts_of, followers_slot
 from slm_core.consistency.verdicts import Verdict, verdicts
 from slm_core.language.claims import Claim
@@ -17,8 +18,13 @@ Verdicts = dict[int, frozenset[Verdict]]
 _NONE: frozenset[Verdict] = frozenset()
 
 
-def file(writer: Writer, rows: Sequence[Row], claims: Sequence[Sequence[Claim]]) -> None:
-    """Enter stored rows with their claims. Only the slots of those claims are read."""
+def file(
+    writer: Writer,
+    rows: Sequence[Row],
+    claims: Sequence[Sequence[Claim]],
+    remarks: Sequence[overturning.Remarks],
+) -> None:
+    """Enter stored rows with their claims and remarks. Only the slots of those are read."""
     if not (talk := _conversation(rows)):
         return
     entries = [
@@ -30,8 +36,12 @@ def file(writer: Writer, rows: Sequence[Row], claims: Sequence[Sequence[Claim]])
     before = _neighbourhood(writer, entries, talk)
     if entries:
         writer.add_claims(entries)
+    made = list(chain.from_iterable(map(overturning.filed, rows, remarks)))
+    unsure = overturning.affected(writer, made)
+    if made:
+        writer.add_remarks(made)
     # A row may come with marks of its own, from an export or from other rules.
-    unsure = {row.key for row in talk if row.record.superseded or _leaders(row)}
+    unsure |= {row.key for row in talk if row.record.superseded or _leaders(row)}
     affected, known = _affected(writer.scope, before, before + entries)
     review(writer, unsure | affected, known)
 
@@ -40,9 +50,10 @@ def delete(writer: Writer, rows: Sequence[Row]) -> None:
     """Remove rows, and restore what they alone superseded."""
     keys, talk = {row.key for row in rows}, _conversation(rows)
     before = _neighbourhood(writer, writer.claims_of(list(keys)), talk) if talk else []
+    unsure = overturning.affected(writer, writer.remarks_of([row.key for row in talk]))
     writer.delete(list(keys))
     affected, known = _affected(writer.scope, before, [e for e in before if e.key not in keys])
-    review(writer, affected - keys, known)
+    review(writer, (unsure | affected) - keys, known)
 
 
 def following(row: Row) -> list[StoredClaim]:
@@ -53,17 +64,20 @@ def review(writer: Writer, keys: Collection[int], known: Verdicts | None = None)
     """Work out these memories' marks afresh, then those of the memories that follow them."""
     known = known or {}
     while keys:
-        rows = list(writer.rows(list(keys)).values())
+        rows = writer.rows(list(keys))
         slots = {entry.slot for entry in writer.claims_of(list(keys)) if entry.body}
         known |= _verdicts(writer.scope, writer.claims_in(list(slots - known.keys())))
         own: dict[int, list[Supersession]] = {key: [] for key in keys}
         for key, span, by, since in chain.from_iterable(known[slot] for slot in slots):
             if key in own:
                 own[key].append(Supersession(span, by, from_micros(since)))
-        leaders = writer.find(CONVERSATION, list({id for row in rows for id in _leaders(row)}))
+        for state, news in overturning.challenges(writer, rows):
+            own[state.key].append(Supersession(state.span, news.id, from_micros(news.said)))
+        led_by = {id for row in rows.values() for id in _leaders(row)}
+        leaders = writer.find(CONVERSATION, list(led_by))
         changed = [
             replace(row, record=replace(row.record, superseded=marks))
-            for row in rows
+            for row in rows.values()
             if (marks := _standing(row, own[row.key], leaders)) != row.record.superseded
         ]
         writer.update(changed)

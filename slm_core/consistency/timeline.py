@@ -8,14 +8,13 @@ from typing import NamedTuple
 from slm_core.consistency.facts import Fact
 from slm_core.geometry.sheaf import Stalk, in_conflict
 from slm_core.language.claims import Claim
-from slm_core.language.claims.claim import HOME
+from slm_core.language.claims.claim import HOME, OLD_NEWS
 from slm_core.language.claims.values import is_region, read_value
 from slm_core.records import ASSISTANT, DAY, to_micros
 
 _ARTICLE = re.compile(r"\A(?:an?|the|my|in|at|to|for|with) ")
 _REMEMBERED_VALUES = 32
-# "I moved to Leeds in 2009" is history to one who has since said where they live.
-_OLD_NEWS = 2 * 365 * DAY
+_OLD_NEWS = OLD_NEWS.days * DAY
 
 
 class Clash(NamedTuple):

@@ -73,6 +73,15 @@ class StoredClaim(NamedTuple):
     body: Any
 
 
+class StoredRemarks(NamedTuple):
+    """One memory's remarks in one slot, which is in the order of `said` and then of `key`."""
+
+    slot: int
+    said: int
+    key: int
+    body: Any
+
+
 class Reader(Protocol):
     """One scope, as of one moment."""
 
@@ -117,6 +126,11 @@ class Reader(Protocol):
 
     def claims_of(self, keys: Sequence[int]) -> list[StoredClaim]: ...
 
+    def remarks_of(self, keys: Sequence[int] | None) -> list[StoredRemarks]: ...
+
+    def remarks_beside(self, places: Sequence[StoredRemarks], reach: int) -> list[StoredRemarks]:
+        """So many entries of its slot after each place or, if `reach` is negative, before it."""
+
     def expired(self, now: int) -> list[int]: ...
 
     def anchors(self, keys: Sequence[int] | None) -> list[tuple[int, int, bytes]]:
@@ -134,7 +148,7 @@ class Writer(Reader, Protocol):
         """Rewrite rows whose text is unchanged, and keep what was derived from it."""
 
     def delete(self, keys: Sequence[int]) -> None:
-        """Remove memories with their passages and claims."""
+        """Remove memories with all that was derived from them."""
 
     def add_passages(
         self, passages: Sequence[Passage], signs: Sequence[bytes], embedder: str
@@ -143,12 +157,14 @@ class Writer(Reader, Protocol):
 
     def add_claims(self, claims: Sequence[StoredClaim]) -> None: ...
 
+    def add_remarks(self, remarks: Sequence[StoredRemarks]) -> None: ...
+
     def set_anchors(self, anchors: Sequence[tuple[int, bytes]]) -> None: ...
 
     def set_states(self, states: Sequence[tuple[int, int]]) -> None: ...
 
     def drop_derived(self) -> None:
-        """Remove every passage and claim of the scope, before they are derived again."""
+        """Remove all that was derived in the scope, before it is derived again."""
 
     def erase(self) -> None: ...
 

@@ -72,11 +72,21 @@ MIGRATIONS = (
     );
     CREATE INDEX claims_by_slot ON claims (scope, slot);
     CREATE INDEX claims_by_key ON claims (scope, key);
+
+    CREATE TABLE remarks (
+        scope {bytes} NOT NULL,
+        slot BIGINT NOT NULL,
+        said BIGINT NOT NULL,
+        key BIGINT NOT NULL,
+        body TEXT NOT NULL,
+        PRIMARY KEY (scope, slot, said, key)
+    ) {narrow};
+    CREATE INDEX remarks_by_key ON remarks (scope, key);
     """,
 )
 
 FORMAT_VERSION = len(MIGRATIONS)
-DERIVED_TABLES = ("passages", "tokens", "claims")
+DERIVED_TABLES = ("passages", "tokens", "claims", "remarks")
 SCOPED_TABLES = ("memories", *DERIVED_TABLES, "changes", "scopes")
 
 

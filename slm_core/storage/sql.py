@@ -17,7 +17,14 @@ from slm_core.storage.codec import (
     to_json,
     to_row,
 )
-from slm_core.storage.protocol import PASSAGES_PER_KEY, Head, Outline, Passage, StoredClaim
+from slm_core.storage.protocol import (
+    PASSAGES_PER_KEY,
+    Head,
+    Outline,
+    Passage,
+    StoredClaim,
+    StoredRemarks,
+)
 from slm_core.storage.schema import DERIVED_TABLES, SCOPED_TABLES
 
 PASSAGE_ID = f"key * {PASSAGES_PER_KEY} + number"
@@ -29,6 +36,7 @@ CLOSED = "This Memory is closed."
 
 _LOGGED_CHANGES = 2_048  # an index that is further behind loads the scope afresh
 _CHUNK = 4_096
+_REMARK_COLUMNS = ", ".join(StoredRemarks._fields)
 
 
 class SqlScope(ABC):
@@ -115,6 +123,24 @@ class SqlScope(ABC):
     def claims_of(self, keys: Sequence[int]) -> list[StoredClaim]:
         return self._claims(keys, by="key")
 
+    def remarks_of(self, keys: Sequence[int] | None) -> list[StoredRemarks]:
+        return _remarks(self._select(_REMARK_COLUMNS, "remarks", keys))
+
+    def remarks_beside(self, places: Sequence[StoredRemarks], reach: int) -> list[StoredRemarks]:
+        side, order = (">", "ASC") if reach > 0 else ("<", "DESC")
+        rest = (
+            f"AND slot = ? AND (said, key) {side} (?, ?) ORDER BY said {order}, key {order} LIMIT ?"
+        )
+        found: set[Any] = set()
+        for chunk in chunks(places):
+            # All are sent before any is read, which makes one round trip of them.
+            sent = [
+                self._select(_REMARK_COLUMNS, "remarks", None, rest, *place[:3], abs(reach))
+                for place in chunk
+            ]
+            found.update(*sent)
+        return _remarks(found)
+
     def expired(self, now: int) -> list[int]:
         return [key for (key,) in self._select("key", "memories", None, "AND expires <= ?", now)]
 
@@ -168,6 +194,10 @@ class SqlScope(ABC):
     def add_claims(self, claims: Sequence[StoredClaim]) -> None:
         values = ((slot, key, to_json(body)) for slot, key, body in claims)
         self._insert("claims", StoredClaim._fields, values)
+
+    def add_remarks(self, remarks: Sequence[StoredRemarks]) -> None:
+        values = ((*place, to_json(body)) for *place, body in remarks)
+        self._insert("remarks", StoredRemarks._fields, values)
 
     def set_anchors(self, anchors: Sequence[tuple[int, bytes]]) -> None:
         self._set("anchor", anchors)
@@ -260,6 +290,10 @@ class SqlScope(ABC):
     def _set(self, column: str, values: Sequence[tuple[int, Any]]) -> None:
         sql = f"UPDATE memories SET {column} = ? WHERE scope = ? AND key = ?"
         self.run_many(sql, ((value, self._scope, key) for key, value in values))
+
+
+def _remarks(found: Iterable[Any]) -> list[StoredRemarks]:
+    return [StoredRemarks(slot, said, key, json.loads(body)) for slot, said, key, body in found]
 
 
 def _new_head(revision: int) -> Head:

@@ -1,5 +1,6 @@
 """Looks for damage: in the database's own structure, and in the indexes against the text."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -7,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from slm_core.consistency.facts import by_slot, read_claims
+from slm_core.consistency.overturning import filed, read_remarks
 from slm_core.engine import Engine
 from slm_core.errors import StorageError
 from slm_core.geometry.langevin import ANCHOR
@@ -59,6 +61,8 @@ def _scope_problems(engine: Engine, reader: Reader, meter: Meter, quick: bool) -
         yield "it has passages of memories that are gone"
     if not keys.issuperset(claim.key for claim in reader.claims_in(None)):
         yield "it has claims of memories that are gone"
+    if not keys.issuperset(entry.key for entry in reader.remarks_of(None)):
+        yield "it has remarks of memories that are gone"
     if head and head.passages and head.embedder != engine.encoder.name:
         yield f"it is encoded with {head.embedder}, not {engine.encoder.name}; finish the rebuild"
         return
@@ -66,7 +70,7 @@ def _scope_problems(engine: Engine, reader: Reader, meter: Meter, quick: bool) -
         stored = _stored(reader, rows)
         faults = [*_inconsistent(reader, rows, stored)]
         if not quick:
-            faults += _unlike_the_text(engine, rows, stored)
+            faults += [*_unlike_the_text(engine, rows, stored), *_wrong_remarks(reader, rows)]
         for row, fault in faults:
             yield f"memory {row.record.id!r} in {row.record.collection!r} {fault}"
 
@@ -119,6 +123,15 @@ def _unlike_the_text(
             row.feedback, feedback_vectors(engine, row.notes.get(CONFIRMED, ()))
         ):
             yield row, "has feedback that does not match its confirmed queries"
+
+
+def _wrong_remarks(reader: Reader, rows: Sequence[Row]) -> Iterator[tuple[Row, str]]:
+    stored = defaultdict(set)
+    for entry in reader.remarks_of([row.key for row in rows]):
+        stored[entry.key].add(json.dumps(entry))
+    for row in rows:
+        if stored[row.key] != set(map(json.dumps, filed(row, read_remarks(row)))):
+            yield row, "has remarks that do not match its text"
 
 
 def _differences(stored: Analysis, due: Analysis) -> Iterator[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from slm_core.consistency.facts import read_claims
 from slm_core.consistency.links import packed_links
+from slm_core.consistency.overturning import Remarks, read_remarks
 from slm_core.engine import Engine
 from slm_core.geometry.vectors import quantise
 from slm_core.language.claims import Claim
@@ -21,16 +22,18 @@ from slm_core.storage.protocol import Passage
 
 
 class Analysis(NamedTuple):
-    """One record's passages, still without their key, their token signs, and its claims."""
+    """One record's passages, still without their key, their token signs, and what it asserts."""
 
     passages: list[Passage]
     signs: list[bytes]
     claims: Sequence[Claim] = ()
+    remarks: Remarks = ()
 
 
 def derive(engine: Engine, rows: Sequence[Row]) -> list[Analysis]:
-    claims = [read_claims(engine.extractor, row) for row in rows]
-    return analyse(engine.encoder, [row.record for row in rows], claims)
+    read = [(read_claims(engine.extractor, row), read_remarks(row)) for row in rows]
+    analyses = analyse(engine.encoder, [row.record for row in rows], [claims for claims, _ in read])
+    return [one._replace(remarks=made) for one, (_, made) in zip(analyses, read, strict=True)]
 
 
 def analyse(

@@ -54,7 +54,8 @@ def add_derived(
     ]
     signs = [bits for analysis in analyses for bits in analysis.signs]
     writer.add_passages(passages, signs, engine.encoder.name)
-    ledger.file(writer, rows, [analysis.claims for analysis in analyses])
+    claims = [analysis.claims for analysis in analyses]
+    ledger.file(writer, rows, claims, [analysis.remarks for analysis in analyses])
 
 
 def _succeeding(old: Row, new: Row) -> Row:

@@ -34,6 +34,8 @@ def changes(s: Statement) -> Iterator[Claim]:
     phrase = phrases.noun_phrase(s.rest)
     if s.verb in ("close", "delete") and phrases.head(phrase) == "account":
         return tie(s, phrase[:-1], positive=False)
+    if (s.said, phrases.first_word(s.rest)) == ("split", "up"):
+        return _endings(replace(s, rest=s.rest[1:]))
     is_product = phrases.first_word(phrase) in lexicon.PRODUCTS
     if s.verb in lexicon.ENDING or (s.verb == "drop" and is_product):
         return _endings(s)

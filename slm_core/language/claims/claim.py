@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from types import UnionType
 from typing import Protocol
 
@@ -13,6 +13,8 @@ EMPLOYER = "employer"
 OCCUPATION = "occupation"
 AGE = "age"
 DATE = "date"
+OLD_NEWS = timedelta(days=2 * 365)
+"""An event so long before a statement is history: "I moved to Leeds in 2009" replaces no home."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,7 +51,7 @@ _IDIOMS = {
     ("gave", "up"): "quit",
     ("cut", "out"): "quit",
     ("given", "up"): "quit",
-    ("broke", "up"): "quit",
+    ("broke", "up"): "split up",
     ("got", "rid", "of"): "sold",
     ("got", "laid", "off"): "quit job",
     ("no", "idea"): "doubt",
@@ -80,6 +80,8 @@ _RELATIVES = {"that", "which", "who", "where"}
 _LEMMAS = {(word_terms(verb) or (verb,))[0]: verb for verb in lexicon.VERBS}
 _COMMON = lexicon.PRONOUNS | lexicon.DETERMINERS | lexicon.AUXILIARIES - {"may", "will"}
 _COMMON |= lexicon.ADVERBS | lexicon.VAGUE - {"us"} | lexicon.CONJUNCTIONS | lexicon.CHANGE_CUES
+_AFTER_VERB = lexicon.DETERMINERS | lexicon.PARTICLES | {"at", "to", "every"}
+_LONGEST_SIMPLE_SUBJECT = 5
 _LONGEST_CLAUSE = 40
 _LONGEST_WORD = 320
 
@@ -126,7 +128,20 @@ def find_verb(tokens: Tokens) -> int | None:
             return None
         if not tokens[i].named and _follows_as_verb(tokens[i - 1], words[i]):
             return i
-    return words.index("'s") if "'s" in words[1:] else None
+    return words.index("'s") if "'s" in words[1:] else _unknown_verb(tokens)
+
+
+def _unknown_verb(tokens: Tokens) -> int | None:
+    """Known by its ending and its place, as in "the doctor doubled my dose"."""
+    words = [token.word for token in tokens]
+    for i, word in enumerate(words[1:_LONGEST_SIMPLE_SUBJECT], 1):
+        if words[i - 1] in lexicon.PREPOSITIONS:
+            return None
+        placed = words[i + 1] in _AFTER_VERB if words[i + 1 :] else words[0] in lexicon.MY
+        inflected = is_past(word) or (word.endswith("s") and placed)
+        if inflected and not tokens[i].named and words[i - 1] not in lexicon.FUNCTION_WORDS:
+            return i
+    return None
 
 
 def _follows_as_verb(before: Token, word: str) -> bool:

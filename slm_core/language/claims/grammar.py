@@ -17,14 +17,15 @@ from slm_core.language.claims.clauses import (
 from slm_core.language.claims.phrases import bare, first_word, is_name, position, text_of
 from slm_core.records import USER, Span
 
-Form = Literal["present", "past", "perfect", "progressive", "passive", "command"]
+Form = Literal["present", "past", "perfect", "progressive", "passive", "undergone", "command"]
+"""As in "is made" for the passive, and "was sold" for what was undergone."""
 
 _SKIPPED = lexicon.ADVERBS | lexicon.CHANGE_CUES | lexicon.NEGATIONS
 _FORMER = frozenset({"old", "former", "previous", "ex", "original", "future", "ideal", "late"})
 _CURRENT = frozenset({"new", "current", "present", "latest"})
 _MIRROR = {"you": "i", "your": "my", "i": "you", "we": "you", "my": "your", "our": "your"}
 _INTRODUCES = re.compile(r"\b(?:my|our|(?:i|we) (?:have|got) a) new$")
-_MY_IS_NOW = ("my", "is", "now")
+_ELLIPSES = {(way, "to"): f"i am {way} to" for way in ("up", "down")} | {("no", "more"): "i quit"}
 _LONGEST_SUBJECT = 18
 
 
@@ -70,7 +71,11 @@ class Statement:
     """Whether it has "also" or "too"."""
     caseless: bool
     """Whether the text was typed without capitals."""
-    span: Span
+    clause: Tokens
+
+    @property
+    def span(self) -> Span:
+        return self.clause[0].start, self.clause[-1].end
 
 
 def statements(text: str, span: Span, *, mirrored: bool = False) -> Iterator[Statement]:
@@ -81,7 +86,7 @@ def statements(text: str, span: Span, *, mirrored: bool = False) -> Iterator[Sta
     )
     subject: Thing | None = None
     mentioned: Thing | None = None  # whom "he", "she" or "who" would mean
-    for clause, opener in _with_introductions(asserted_clauses(text, span)):
+    for clause, opener in _spelt_out(asserted_clauses(text, span)):
         tokens = [token for token in clause if token.named or token.word not in _SKIPPED]
         if mirrored:
             tokens = [token._replace(word=_MIRROR.get(token.word, token.word)) for token in tokens]
@@ -111,22 +116,29 @@ def statements(text: str, span: Span, *, mirrored: bool = False) -> Iterator[Sta
                 change=opener in lexicon.CHANGE_CUES or not words.isdisjoint(lexicon.CHANGE_CUES),
                 additive="also" in words or "too" in words,
                 caseless=caseless,
-                span=(clause[0].start, clause[-1].end),
+                clause=clause,
             )
 
 
-def _with_introductions(clauses: Iterable[tuple[Tokens, str]]) -> Iterator[tuple[Tokens, str]]:
-    """Spells out "I have a new dentist, Dr. Roy" as "..., my dentist is now Dr. Roy"."""
+def _spelt_out(clauses: Iterable[tuple[Tokens, str]]) -> Iterator[tuple[Tokens, str]]:
+    """Gives a verb to "down to 80 kg", "no more coffee" and "I have a new dentist, Dr. Roy"."""
     before: Tokens = ()
     for clause, opener in clauses:
         lead = " ".join(token.word for token in before[-5:-1])
         if opener in ",:" and _INTRODUCES.search(lead) and is_name(clause) and len(clause) <= 3:
             role = before[-1]
             if role.word not in lexicon.KIN:  # a new dog need not replace the old one
-                my, *verb = (Token(w, w, before[0].start, role.end, False) for w in _MY_IS_NOW)
+                my, *verb = _implied("my is now", before[0])
                 clause = [my, role, *verb, *clause]
+        elif clause[2:] and opener in ".;,":
+            implied = _ELLIPSES.get((clause[0].word, clause[1].word))
+            clause = [*_implied(implied, clause[0]), *clause[2:]] if implied else clause
         yield clause, opener
         before = clause
+
+
+def _implied(words: str, at: Token) -> list[Token]:
+    return [Token(word, word, at.start, at.end, named=False) for word in words.split()]
 
 
 def _subject(
@@ -189,7 +201,9 @@ def _is_note(first: Token) -> bool:
 
 
 def _is_participle(token: Token) -> bool:
-    return not token.named and (is_past(token.word) or token.word in ("been", "read", "run"))
+    return not token.named and (
+        is_past(token.word) or token.word in ("been", "read", "run", "come", "become")
+    )
 
 
 def _is_command(tokens: Tokens) -> bool:
@@ -205,6 +219,8 @@ def _starts_with_verb(tokens: Tokens) -> bool:
         return False
     first = tokens[0]
     if _is_command(tokens) or (first.word in lexicon.AUXILIARIES and not first.named):
+        return True
+    if is_past(first.word) and (tokens[1].word in lexicon.DETERMINERS or not find_verb(tokens)):
         return True
     if (
         lemma(first.word) is None
@@ -225,6 +241,10 @@ def _predicate(tokens: Tokens) -> tuple[str, str, Form, Tokens] | None:
     tokens = [token for i, token in enumerate(tokens) if not _is_adverb(token, tokens[i + 1 :])]
     while tokens:
         word = "is" if tokens[0].word == "'s" else tokens[0].word
+        if word in ("had", "managed") and first_word(tokens[1:]) == "to" and tokens[2:]:
+            return lemma(tokens[2].word) or tokens[2].word, tokens[2].word, "past", tokens[3:]
+        if word == "had" and first_word(tokens[1:]) in lexicon.DETERMINERS:
+            return "have", word, "undergone", tokens[1:]
         if word in lexicon.MODALS or word in ("did", "had"):
             return None
         later = _auxiliary(word, tokens[1:], form)
@@ -232,9 +252,10 @@ def _predicate(tokens: Tokens) -> tuple[str, str, Form, Tokens] | None:
             if later is None:
                 return "be", word, "past", tokens[1:]
             # "Was born in" and "was moved to" still hold. "Was living in" does not.
-            lasting = lexicon.ORIGINATING | lexicon.ALTERING
-            if later != "passive" or lemma(tokens[1].word) not in lasting:
+            if later not in ("passive", "undergone"):
                 return None
+            if lemma(tokens[1].word) not in lexicon.ORIGINATING | lexicon.ALTERING:
+                later = "undergone"
         if later is None:
             verb = "be" if word in lexicon.COPULAS or word == "been" else lemma(word) or word
             return verb, word, "past" if form == "present" and is_past(word) else form, tokens[1:]
@@ -268,4 +289,8 @@ def _auxiliary(word: str, rest: Tokens, form: Form) -> Form | None:
     if following.endswith("ing") and word != "got":
         return "perfect" if form == "perfect" else "progressive"
     is_state = following in lexicon.MARITAL or following == "retired"
-    return "passive" if _is_participle(rest[0]) and rest[1:] and not is_state else None
+    if is_state or not _is_participle(rest[0]):
+        return None
+    if word in ("was", "were", "been", "got") and not rest[1:]:
+        return "undergone"
+    return "passive" if rest[1:] else None

@@ -20,6 +20,7 @@ PREPOSITIONS = _set(
     """of in on at to for from with by as about into over under near after before during through
     around between without like than per via until till since within across against"""
 )
+PARTICLES = _set("up down on off in out away back over through")
 COPULAS = _set("am is are was were")
 MODALS = _set("will would could should might may must shall gonna wanna gotta")
 AUXILIARIES = COPULAS | MODALS | _set("have has had do does did can")
@@ -60,7 +61,11 @@ IRREGULAR_PAST = dict(
     spent:spend paid:pay lost:lose saw:see seen:see met:meet did:do done:do ate:eat eaten:eat
     drove:drive driven:drive taught:teach slept:sleep grew:grow came:come found:find felt:feel
     caught:catch sent:send flew:fly flown:fly sung:sing drank:drink quit:quit
-    knew:know known:know wore:wear rose:rise put:put set:set cut:cut""".split()  # noqa: SIM905
+    knew:know known:know wore:wear rose:rise put:put set:set cut:cut split:split shut:shut hit:hit
+    fell:fall fallen:fall tore:tear torn:tear threw:throw thrown:throw stole:steal stolen:steal
+    withdrew:withdraw outgrew:outgrow outgrown:outgrow grown:grow risen:rise shrank:shrink
+    shrunk:shrink brought:bring laid:lay repaid:repay redid:redo redone:redo rewrote:rewrite
+    rewritten:rewrite begun:begin learnt:learn""".split()  # noqa: SIM905
 )
 LIKING = _set("like love enjoy adore")
 DISLIKING = _set("hate dislike detest loathe")
@@ -118,6 +123,11 @@ ONE_OF_SEVERAL = _set(
 FUNCTIONAL = _set(
     """favourite favorite fave preferred go-to name nickname address email username password handle
     number job title occupation profession major employer nationality timezone hometown"""
+)
+# Each order has its own number.
+LABELS = _set("number id code reference")
+TRANSACTIONS = _set(
+    "order ticket invoice tracking confirmation booking reservation case claim flight transaction"
 )
 # "The answer is 4" is about whatever was last discussed.
 DISCOURSE = _set(

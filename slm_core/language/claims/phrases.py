@@ -13,6 +13,9 @@ _POINTERS = frozenset({"last", "this", "next"})
 _PHRASE_ENDS = _POINTERS | lexicon.PASSING | {"every", "each", "a", "an"}
 _COUNTING = frozenset({*NUMBER.split("|"), "once", "twice", "times", "left"}) - {"one"}
 _EVERYWHERE = lexicon.TIMES | {"home", "school", "work", "town", "bed", "myself", "free", "hours"}
+# What people "live in" that is no place.
+_EVERYWHERE |= {"fear", "hope", "denial", "peace", "chaos", "hoodies", "pyjamas", "pajamas"}
+_EVERYWHERE |= {"leggings", "jeans", "shorts", "sweatpants", "sneakers", "trainers", "spreadsheets"}
 
 
 def text_of(tokens: Tokens) -> str:

@@ -94,6 +94,8 @@ def identities(s: Statement, subject: Thing, rest: Tokens) -> Iterator[Claim]:
         single = word not in lexicon.ARTICLES and not phrases.is_plural(subject.head)
     else:
         noun, single = f"{noun} kind" if word in lexicon.ARTICLES else noun, False
+    if words[-1] in lexicon.LABELS and lexicon.TRANSACTIONS.intersection(words):
+        single = False
     if value:
         entity, attribute = (subject.owner, noun) if subject.owner else (f"the {noun}", "is")
         yield claim(s, attribute, value, entity=entity, exclusive=single)

@@ -46,7 +46,7 @@ class Value:
     def implies(self, other: "Value") -> bool:
         """Whether this says all that `other` says: "an old red car" implies "a car"."""
         return {*self.terms} >= {*other.terms} and all(
-            _overlap(self.measures.get(kind, []), ranges) for kind, ranges in other.measures.items()
+            overlap(self.measures.get(kind, []), ranges) for kind, ranges in other.measures.items()
         )
 
     def rivals(self, earlier: "Value", *, change: bool) -> bool:
@@ -63,7 +63,7 @@ class Value:
 
     def _measures_differ(self, other: "Value", change: bool) -> bool:
         if shared := self.measures.keys() & other.measures.keys():
-            return not all(_overlap(self.measures[kind], other.measures[kind]) for kind in shared)
+            return not all(overlap(self.measures[kind], other.measures[kind]) for kind in shared)
         # "Friday" may become "2 May", and "at 9:15" just "10".
         kinds = {*self.measures, *other.measures}
         return change and kinds in ({"date", "weekday"}, {"time", "amount"})
@@ -178,7 +178,7 @@ def _measures() -> list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], It
     ]
 
 
-def _overlap(these: list[Range], those: list[Range]) -> bool:
+def overlap(these: list[Range], those: list[Range]) -> bool:
     return any(low <= top and bottom <= high for low, high in these for bottom, top in those)
 
 

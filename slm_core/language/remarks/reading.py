@@ -1,0 +1,133 @@
+"""Text to remarks."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from slm_core.language.claims import lexicon, phrases
+from slm_core.language.claims.assertions import assertions, happened_by
+from slm_core.language.claims.claim import OLD_NEWS
+from slm_core.language.claims.clauses import Tokens
+from slm_core.language.claims.grammar import SOMEONE, Statement
+from slm_core.language.remarks import scales
+from slm_core.language.remarks.events import event, is_event
+from slm_core.language.remarks.remark import CHALLENGING, Effect, Predicate, Remark, Trait
+from slm_core.language.remarks.states import state
+from slm_core.language.remarks.stems import runs, stem, stems, telling
+from slm_core.language.terms import bare, words
+from slm_core.records import ASSISTANT, Span
+
+_ADDING = frozenset({"also", "too", "other", "extra", "additional", "still"})
+_POINTING = lexicon.VAGUE - {"all", "each", "every", "me", "us", "one", "way", "any", "another"}
+_POINTING |= {"your", "their", "its"}
+_CUT_SHORT = (lexicon.PREPOSITIONS | lexicon.ARTICLES) - lexicon.PARTICLES
+_PLACING = frozenset({"at", "in", "on", "to", "with", "for", "of"})
+_MOST_WORDS = 8
+_LONGEST_SUBJECT = 3
+
+
+def remarks(text: str, *, speaker: str | None, at: datetime) -> Iterator[tuple[Span, Remark]]:
+    """Those that may overturn another or be overturned, each with its place in the text."""
+    for s in assertions(text, speaker):
+        if not (remark := _remark(s)):
+            continue
+        dated = None if remark.has(Trait.STANDING) else happened_by(text, s, at)
+        adds = not _ADDING.isdisjoint(token.word for token in s.clause)
+        if speaker == ASSISTANT or adds or (dated and at - dated > OLD_NEWS):
+            remark = remark._replace(traits=remark.traits & ~CHALLENGING.value)
+        if remark.has(Trait.STANDING | Trait.NEWS):
+            yield s.span, remark
+
+
+def _remark(s: Statement) -> Remark | None:
+    """None unless it is short, and can be understood without the words around it."""
+    subject = _subject(s)
+    is_known = 0 < len(subject) <= _LONGEST_SUBJECT or s.subject.entity in ("I", SOMEONE.owner)
+    if not is_known or s.form == "command" or _points_elsewhere(s.rest):
+        return None
+    if len(subject) + len(stems(s.rest)) > _MOST_WORDS:
+        return None
+    predicate = event(s, subject) if is_event(s) else state(s, subject)
+    if not predicate:
+        return None
+    remark = _assembled(s, subject, predicate)
+    return None if _is_idle(remark) else remark
+
+
+def _subject(s: Statement) -> list[str]:
+    named = [bare(word[0]) for word in words(f"{s.subject.alias} {s.subject.entity}")]
+    is_clause = lexicon.PRONOUNS.intersection(named[1:]) - {"i"}
+    return [] if is_clause else [*filter(None, map(telling, named))]
+
+
+def _points_elsewhere(rest: Tokens) -> bool:
+    if not rest:
+        return False
+    return rest[-1].word in _CUT_SHORT or not _POINTING.isdisjoint((rest[0].word, rest[-1].word))
+
+
+def _is_idle(remark: Remark) -> bool:
+    """As "the view is lovely" and "I made a cake" are."""
+    if remark.values or remark.theme:
+        return False
+    if remark.has(Trait.STANDING):
+        return remark.has(Trait.OPINION) and not (remark.verb or remark.has(Trait.DENIED))
+    return not remark.names and remark.effect != Effect.BEGINS
+
+
+def _assembled(s: Statement, subject: list[str], predicate: Predicate) -> Remark:
+    traits, verb, rest, told, effect, theme = predicate
+    if subject and s.subject.is_person and not s.subject.entity.isupper():
+        traits |= Trait.PERSONAL
+    values = scales.measures([token.word for token in told])
+    units = _units(told) if values else []
+    names = _names(told, of_thing=bool(subject) and Trait.STANDING in traits)
+    valued = list(units)
+    for phrase, scale, place in scales.opposites([verb, *(token.word for token in rest)]):
+        if stem(phrase[0]) not in units:
+            values.setdefault(scale, []).append((place, place))
+            valued += filter(None, map(telling, phrase))
+            if s.verb in ("be", "prefer") or scale in scales.PERSONAL:
+                traits |= Trait.DECIDING
+    return Remark(
+        traits=traits.value,
+        subject=subject,
+        verb=telling(verb) if Trait.STANDING in traits else "",
+        phrases=runs(rest),
+        places=_places(rest),
+        values=values,
+        names=names,
+        units=units,
+        valued=valued,
+        effect=effect.value,
+        theme=theme,
+    )
+
+
+def _names(told: Tokens, *, of_thing: bool) -> list[str]:
+    """Or else the place that a thing is in, as "the library"."""
+    names = stems([token for token in told if token.named or _is_code(token.word)])
+    is_place = (
+        phrases.first_word(told) in ("at", "in") and len(phrases.bare(told[1:])) < len(told) - 1
+    )
+    return names or (stems(phrases.noun_phrase(told[1:])) if of_thing and is_place else [])
+
+
+def _is_code(word: str) -> bool:
+    return word[0].isalpha() and any(char.isdigit() or char == "@" for char in word)
+
+
+def _places(rest: Tokens) -> list[str]:
+    starts = (i + 1 for i, token in enumerate(rest) if token.word in _PLACING)
+    return [word for start in starts for word in stems(phrases.noun_phrase(rest[start:]))]
+
+
+def _units(tokens: Tokens) -> list[str]:
+    """The word after each number, as in "3 hens", or else the one before, as in "bay 14"."""
+    padded = ["", *(token.word for token in tokens), ""]
+    found = []
+    for i, token in enumerate(tokens, 1):
+        if token.word == "one" or phrases.is_measured([token]):
+            following = padded[i + 1]
+            is_unit = following and following not in lexicon.FUNCTION_WORDS
+            found.append(stem(following) if is_unit else telling(padded[i - 1]))
+    return [*filter(None, found)]

@@ -1,0 +1,59 @@
+"""How a statement says that things stand, and whether it tells that as news."""
+
+from slm_core.language.claims import lexicon, phrases
+from slm_core.language.claims.clauses import Tokens
+from slm_core.language.claims.grammar import SOMEONE, Statement
+from slm_core.language.remarks.remark import Effect, Predicate, Trait
+from slm_core.language.remarks.stems import definite, stem, stem_set, stems, telling
+
+_CUES = lexicon.CHANGE_CUES - {"lately"} | {"again", "finally"}
+_HEDGES = frozenset({"barely", "rarely", "hardly", "much", "often"})
+_OVER = frozenset({"over", "off", "gone", "history", "done", "finished"})
+_FEELINGS = lexicon.LIKING | lexicon.DISLIKING
+_MUSING = stem_set(" ".join(lexicon.MUSING)) - stem_set("see give come wait expect get plan")
+_SEEKING = stem_set("look search hunt shop wait save apply")
+
+
+def state(s: Statement, subject: list[str]) -> Predicate | None:
+    first, said = phrases.first_word(s.rest), {token.word for token in s.clause}
+    seeking = stem(s.said) in _SEEKING and first in ("for", "to", "up", "on")
+    musing = stem(s.said) in _MUSING or (s.verb, first) == ("have", "to") or s.subject == SOMEONE
+    if (musing and not seeking) or phrases.is_passing(s.rest) or said & _HEDGES:
+        return None
+    traits = Trait.STANDING
+    for trait, holds in (
+        (Trait.SEEKING, seeking),
+        (Trait.ONGOING, s.said.endswith("ing") or (s.verb, first) == ("be", "on")),
+        (Trait.OPINION, s.verb in _FEELINGS or (s.verb == "be" and _is_judgement(s.rest))),
+        (Trait.DENIED, s.positive == (s.verb in lexicon.DISLIKING)),
+        (Trait.NEWS, _is_news(s, said)),
+    ):
+        if holds:
+            traits |= trait
+    verb, theme = "like" if s.verb in _FEELINGS else s.said, []
+    if Trait.DENIED | Trait.NEWS in traits:
+        traits |= Trait.ACTIVITY
+        theme = [*filter(None, [telling(verb), *stems(s.rest)])]
+    elif s.positive and s.verb == "be" and first in _OVER:
+        theme = definite(s.rest[1:]) if s.rest[1:] else subject
+    elif phrases.first_word(displaced := phrases.after(s.clause, "instead")) == "of":
+        theme = definite(displaced)
+    if theme:
+        return Predicate(traits | Trait.NEWS, verb, s.rest, s.rest, Effect.ENDS, theme)
+    return Predicate(traits, verb, s.rest, s.rest, Effect.NONE, [])
+
+
+def _is_judgement(rest: Tokens) -> bool:
+    first = phrases.first_word(rest)
+    if first in lexicon.PREPOSITIONS and rest[1:]:
+        return first == "into"
+    return phrases.is_description(phrases.bare(rest))
+
+
+def _is_news(s: Statement, said: set[str]) -> bool:
+    """As "is at 9 now", "is back up", "am down to 80", "the new rate is" and "have one left"."""
+    start = [token.word for token in s.rest[:2]]
+    moved = s.verb == "be" and ("back" in said or start in (["up", "to"], ["down", "to"]))
+    is_new = any(token.word == "new" and not token.named for token in s.clause[:2])
+    cued = bool(said & _CUES) or (s.change and "lately" not in said)
+    return cued or moved or is_new or (s.verb == "have" and s.clause[-1].word == "left")
