@@ -30,6 +30,7 @@ def derived(path):
         "SELECT terms, entities, periods, vector FROM passages",
         "SELECT signs FROM tokens",
         "SELECT CAST(body AS BLOB) FROM claims",
+        "SELECT CAST(body AS BLOB) FROM remarks",
         "SELECT feedback, vector FROM memories",
     ]
     with closing(apsw.Connection(path)) as connection:

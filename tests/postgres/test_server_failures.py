@@ -203,7 +203,7 @@ def test_more_threads_than_connections_take_turns(postgres_url):
 
 def test_the_tables_can_be_partitioned_by_scope(postgres_url, postgres_schema, postgres_admin):
     opened(postgres_url).close()
-    for name in ("scopes", "changes", "memories", "passages", "tokens", "claims"):
+    for name in ("scopes", "changes", "memories", "passages", "tokens", "claims", "remarks"):
         table = f"{postgres_schema}.{name}"
         postgres_admin.execute(
             f"""

@@ -25,6 +25,8 @@ def damaged(path, sql):
         (f"DELETE FROM passages {FIRST}", "'old' in 'conversation' is not indexed"),
         (f"DELETE FROM tokens {FIRST}", "has lost its token signs"),
         (f"DELETE FROM claims {FIRST}", "lacks claims"),
+        (f"DELETE FROM remarks {FIRST}", "has remarks that do not match"),
+        (f"DELETE FROM memories {FIRST}", "remarks of memories that are gone"),
         (f"DELETE FROM memories {FIRST}", "passages of memories that are gone"),
         (
             "DELETE FROM memories WHERE id = CAST('new' AS BLOB)",

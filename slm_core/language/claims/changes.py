@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from slm_core.language.claims import frames, lexicon, phrases
 from slm_core.language.claims.claim import EMPLOYER, Claim
-from slm_core.language.claims.clauses import lemma
+from slm_core.language.claims.clauses import Tokens, lemma
 from slm_core.language.claims.frames import claim, tie
 from slm_core.language.claims.grammar import Statement, Thing, thing
 from slm_core.language.claims.habits import habits
 from slm_core.language.claims.states import identities, qualities
 
 _POSTS = frozenset({"job", "role", "position"})
+_SECOND = frozenset({"second", "side", "extra", "weekend", "evening"})
 _SWITCHING = frozenset({"switch", "upgrade", "downgrade"})
 _BECOMING = frozenset({"turn", "become"})
 _BEGINNING = frozenset({"start", "join", "buy", "adopt", "get"})
@@ -46,6 +47,9 @@ def _endings(s: Statement) -> Iterator[Claim]:
     """ "I quit smoking", "I sold the boat", "Sam and I broke up"."""
     ended = phrases.noun_phrase(s.rest)
     is_indefinite = phrases.first_word(ended) in ("a", "an")
+    # A class that was cancelled will run again.
+    if phrases.is_partial(s.rest) or (s.verb == "cancel" and not _is_standing(ended)):
+        return
     if s.verb in ("quit", "stop") and (activity := _activity(s)):
         yield from habits(replace(activity, positive=False))
     elif phrases.head(ended) in _POSTS:
@@ -57,6 +61,10 @@ def _endings(s: Statement) -> Iterator[Claim]:
         yield claim(s, "", s.subject.alias, topic=s.subject.alias, positive=False)
     elif s.verb != "stop" and not (is_indefinite or phrases.is_measured(ended)):
         yield from tie(s, s.rest, positive=False)
+
+
+def _is_standing(ended: Tokens) -> bool:
+    return phrases.is_name(ended) or phrases.head(ended) in ("subscription", "membership")
 
 
 def _activity(s: Statement) -> Statement | None:
@@ -71,7 +79,8 @@ def _activity(s: Statement) -> Statement | None:
 def _alterations(s: Statement) -> Iterator[Claim]:
     """ "We moved to Porto", "I raised the budget to $900", "I switched from tea to coffee"."""
     if s.verb in ("replace", "swap", "trade"):
-        yield from tie(s, s.rest, positive=False)
+        if s.verb == "trade" or phrases.after(s.rest, "with", "for"):  # else by one just like it
+            yield from tie(s, s.rest, positive=False)
         return
     altered = s.rest[: phrases.position(s.rest, ("from", "to", "until", "up", "down", "forward"))]
     old = phrases.noun_phrase(phrases.after(s.rest, "from"))
@@ -109,6 +118,7 @@ def _beginnings(s: Statement) -> Iterator[Claim]:
     elif s.verb == "start" and (activity := _activity(s)):
         yield from habits(replace(activity, change=False))
     elif phrases.head(gained) in _POSTS and s.verb in ("start", "get", "take", "land", "accept"):
+        s = replace(s, additive=s.additive or phrases.position(gained, _SECOND) is not None)
         yield from frames.employer(s, beyond[phrases.position(beyond, ("at",)) or 0 :])
     elif s.verb == "start" and phrases.first_word(s.rest) == "at":
         yield from frames.employer(s, s.rest)

@@ -55,6 +55,9 @@ _IDIOMS = {
     ("got", "rid", "of"): "sold",
     ("got", "laid", "off"): "quit job",
     ("no", "idea"): "doubt",
+    ("by", "accident"): "accidentally",
+    ("by", "mistake"): "accidentally",
+    ("in", "place", "of"): "instead of",
     ("got", "fired"): "quit job",
     ("switched", "jobs"): "quit job",
     ("changed", "jobs"): "quit job",
@@ -159,6 +162,8 @@ def asserted_clauses(text: str, span: Span) -> Iterator[tuple[Tokens, str]]:
     """Each asserted clause, with the word or mark before it, which is "." for a new sentence."""
     for sentence, mark in _sentences(text, span):
         clauses = list(_split(sentence))
+        undoing = [i for i, (clause, _) in enumerate(clauses) if clause[0].word in lexicon.UNDOING]
+        del clauses[: max(undoing, default=0)]
         asserted = True
         for number, (clause, opener) in enumerate(clauses, 1):
             words = [token.word for token in clause if not token.named or token is clause[0]]

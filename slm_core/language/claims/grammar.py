@@ -26,6 +26,7 @@ _CURRENT = frozenset({"new", "current", "present", "latest"})
 _MIRROR = {"you": "i", "your": "my", "i": "you", "we": "you", "my": "your", "our": "your"}
 _INTRODUCES = re.compile(r"\b(?:my|our|(?:i|we) (?:have|got) a) new$")
 _ELLIPSES = {(way, "to"): f"i am {way} to" for way in ("up", "down")} | {("no", "more"): "i quit"}
+_BACK_ONES = {(determiner, "back") for determiner in ("the", *lexicon.MY)}
 _LONGEST_SUBJECT = 18
 
 
@@ -87,7 +88,7 @@ def statements(text: str, span: Span, *, mirrored: bool = False) -> Iterator[Sta
     subject: Thing | None = None
     mentioned: Thing | None = None  # whom "he", "she" or "who" would mean
     for clause, opener in _spelt_out(asserted_clauses(text, span)):
-        tokens = [token for token in clause if token.named or token.word not in _SKIPPED]
+        tokens = _without_adverbs(clause)
         if mirrored:
             tokens = [token._replace(word=_MIRROR.get(token.word, token.word)) for token in tokens]
         start = 0 if _starts_with_verb(tokens) else find_verb(tokens)
@@ -118,6 +119,16 @@ def statements(text: str, span: Span, *, mirrored: bool = False) -> Iterator[Sta
                 caseless=caseless,
                 clause=clause,
             )
+
+
+def _without_adverbs(clause: Tokens) -> list[Token]:
+    """The "back" of "the back door" is none."""
+    before = ["", *(token.word for token in clause)]
+    return [
+        token
+        for token, previous in zip(clause, before, strict=False)
+        if token.named or token.word not in _SKIPPED or (previous, token.word) in _BACK_ONES
+    ]
 
 
 def _spelt_out(clauses: Iterable[tuple[Tokens, str]]) -> Iterator[tuple[Tokens, str]]:

@@ -43,8 +43,10 @@ UNASSERTED = _set(
     """if unless whether suppose supposing imagine assume assuming pretend hypothetically wish hope
     hoping hopefully maybe perhaps someday dream dreamt dreamed said says told tells thinks thought
     almost believes claims claimed heard doubt wonder wondering write translate rewrite rephrase
-    proofread example roleplay when whenever sometimes kidding joking"""
+    proofread example roleplay when whenever sometimes kidding joking accidentally"""
 )
+# What comes before one of these in its sentence did not last.
+UNDOING = _set("reinstalled reopened restarted resubscribed reactivated")
 FICTIONS = _set("game story novel book film movie play script scenario world life past theory")
 PASSING = _set("today tonight tomorrow yesterday temporarily until till")
 PERIODS = _set("day week month year")
@@ -142,12 +144,13 @@ JOBS = _set(
     waiter waitress barista bartender cashier driver pilot mechanic electrician plumber carpenter
     farmer journalist editor librarian officer firefighter assistant technician freelancer"""
 )
-# "We moved to Slack" changes nobody's home.
+# "We moved to Slack" or "to Marketing" changes nobody's home.
 PRODUCTS = _set(
     """android linux ubuntu debian windows mac chrome firefox safari slack teams zoom discord notion
     jira gmail outlook google apple microsoft amazon azure heroku vercel docker kubernetes terraform
     postgres redis kafka python rust go kotlin swift react vue angular django flask vim neovim emacs
-    git spotify netflix figma stripe shopify salesforce excel verizon plan step phase chapter"""
+    git spotify netflix figma stripe shopify salesforce excel verizon plan step phase chapter
+    marketing finance sales engineering operations accounting support"""
 )
 
 # Adjectives.

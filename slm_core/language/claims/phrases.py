@@ -12,6 +12,10 @@ _CALENDAR = frozenset(f"{MONTHS} {WEEKDAYS}".split())
 _POINTERS = frozenset({"last", "this", "next"})
 _PHRASE_ENDS = _POINTERS | lexicon.PASSING | {"every", "each", "a", "an"}
 _COUNTING = frozenset({*NUMBER.split("|"), "once", "twice", "times", "left"}) - {"one"}
+_AT_TIMES = {f"{time}s" for time in f"{WEEKDAYS} morning afternoon evening weekend weekday".split()}
+_RECURRING = _AT_TIMES | {"every", "each", "daily", "nightly", "weekly", "monthly"}
+_LIMITING = _AT_TIMES | {"before", "during", "without"}
+_OCCASIONS = frozenset({"night", "breakfast", "lunch", "dinner", "bedtime", "home", "work"})
 _EVERYWHERE = lexicon.TIMES | {"home", "school", "work", "town", "bed", "myself", "free", "hours"}
 # What people "live in" that is no place.
 _EVERYWHERE |= {"fear", "hope", "denial", "peace", "chaos", "hoodies", "pyjamas", "pajamas"}
@@ -95,6 +99,19 @@ def is_passing(tokens: Tokens) -> bool:
     return not lexicon.PASSING.isdisjoint(words) or any(
         pointer in _POINTERS and time in lexicon.TIMES and time != "year"
         for pointer, time in pairwise(words)
+    )
+
+
+def is_recurring(tokens: Tokens) -> bool:
+    """As "on Mondays", "every night" and "weekly" are."""
+    return any(token.word in _RECURRING for token in tokens)
+
+
+def is_partial(tokens: Tokens) -> bool:
+    """Whether it holds only at times, as in "I quit coffee in the afternoons"."""
+    words = [token.word for token in tokens]
+    return not _LIMITING.isdisjoint(words) or any(
+        first == "at" and second in _OCCASIONS for first, second in pairwise(words)
     )
 
 

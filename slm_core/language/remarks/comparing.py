@@ -1,14 +1,10 @@
 """Whether a later remark leaves no room for what stood before it."""
 
-from slm_core.language.claims import lexicon
 from slm_core.language.claims.values import overlap
+from slm_core.language.remarks.endings import MOST_UNMET, NEED_OBJECT, ends
 from slm_core.language.remarks.remark import Effect, Remark, Trait
 from slm_core.language.remarks.scales import MEASURES, MUTUAL, PERSONAL
-from slm_core.language.remarks.stems import ASPECTS, TIES, stem_set
-
-# "I don't play anymore" leaves unsaid what.
-_NEED_OBJECT = stem_set(" ".join(lexicon.ACCUMULATING - {"drink"} | {"like", "sure"}))
-_MOST_UNMET = 2
+from slm_core.language.remarks.stems import ASPECTS
 
 
 def anchors(remark: Remark) -> set[str]:
@@ -25,7 +21,7 @@ def overturns(later: Remark, state: Remark) -> bool:
         return _affirms(later, state)
     if later.has(Trait.PART):
         return _recounts(later, state)
-    return _ends(later, state) or _contradicts(later, state) or _revalues(later, state)
+    return ends(later, state) or _contradicts(later, state) or _revalues(later, state)
 
 
 def _same_subject(news: Remark, state: Remark) -> bool:
@@ -54,52 +50,17 @@ def _of_another(news: Remark, state: Remark) -> bool:
 def _affirms(news: Remark, state: Remark) -> bool:
     """ "I can't swim", and then "I learned to swim"."""
     begun = news.effect in (Effect.GAINS, Effect.BEGINS) or news.has(Trait.STANDING)
-    denied, fresh = state.words - set(state.subject), news.words - state.words
-    alike = news.subject == state.subject and denied <= news.words and len(fresh) <= 1
+    denied = state.words - set(state.subject)
+    alike = news.subject == state.subject and news.words == state.words
     # Whoever does not drink coffee may still buy some.
     alike &= news.effect != Effect.GAINS or not state.verb
-    return begun and alike and not (news.has(Trait.DENIED) or denied <= _NEED_OBJECT)
+    return begun and alike and not (news.has(Trait.DENIED) or denied <= NEED_OBJECT)
 
 
 def _recounts(news: Remark, state: Remark) -> bool:
     """ "I have two cats", and then "we adopted another cat"."""
     counted = not state.verb and not set(news.theme).isdisjoint(state.units)
     return counted and news.subject == state.subject
-
-
-def _ends(news: Remark, state: Remark) -> bool:
-    """ "I drive an old van", and then "sold the van"."""
-    theme = set(news.theme) - (ASPECTS if news.effect == Effect.REPLACES else TIES)
-    if not _rests_on(state, theme := theme or set(news.theme), news):
-        return False
-    unmet = len(state.words - theme - {*state.valued, *state.names})
-    match news.effect:
-        case Effect.ENDS:
-            return unmet <= _MOST_UNMET + 1 and state.verb != "sell"
-        case Effect.COMPLETES:
-            return state.has(Trait.ONGOING) and any(map(theme.intersection, state.phrases[:1]))
-        case Effect.REPLACES if not (news.values or state.words.intersection(news.names)):
-            measured = not MEASURES.isdisjoint(state.values) and theme.isdisjoint(state.units)
-            valued = (measured or bool(state.names)) and not state.has(Trait.PERSONAL)
-            return valued and unmet <= _MOST_UNMET
-        case Effect.GAINS:
-            return state.has(Trait.SEEKING) and theme == set().union(*state.phrases) - TIES
-    return False
-
-
-def _rests_on(state: Remark, theme: set[str], news: Remark) -> bool:
-    """ "I have a season ticket" has the word "season", and does not rest on the season."""
-    words = state.words if news.has(Trait.ACTIVITY) else state.nouns
-    if theme <= _NEED_OBJECT or not theme <= words:
-        return False
-    if state.has(Trait.OPINION) and not news.has(Trait.DENIED):
-        return False
-    if state.subject and news.nouns.isdisjoint(state.subject):
-        return theme <= set(state.names)
-    heads = {state.verb, *state.names}
-    for phrase in filter(None, (state.subject, *state.phrases[:2])):
-        heads.update(phrase[-2:] if phrase[-1] in ASPECTS else phrase[-1:])
-    return not theme.isdisjoint(heads)
 
 
 def _contradicts(later: Remark, state: Remark) -> bool:
@@ -125,7 +86,8 @@ def _contradicts(later: Remark, state: Remark) -> bool:
 def _revalues(news: Remark, state: Remark) -> bool:
     """ "Standup is at 9", and then "we pushed standup to 10"."""
     rivals = _rival_scales(news, state) - PERSONAL
-    if news.units and state.units and set(news.units).isdisjoint(state.units):
+    both_named = (news.units and state.units) or state.has(Trait.PERSONAL)
+    if both_named and (news.units or state.units) and set(news.units).isdisjoint(state.units):
         rivals.discard("amount")
     if rivals & {"weekday", "time"} and "doors" in rivals:
         return False  # closed on Sundays, and open on Mondays
@@ -151,16 +113,21 @@ def _renames(news: Remark, state: Remark) -> bool:
         return False
     if news.has(Trait.STANDING):
         placed = news.subject and not set(news.names).isdisjoint(news.places)
-        return bool(placed) and news.verb == state.verb
+        # Where a person "is" says little about where they work or live.
+        is_lasting = news.verb or not state.has(Trait.PERSONAL)
+        return bool(placed and is_lasting) and news.verb == state.verb
     return news.effect in (Effect.REPLACES, Effect.SHIFTS)
 
 
 def _same_frame(news: Remark, state: Remark, values: set[str]) -> bool:
     """Whether, apart from these values, the two say nearly the same."""
     shared = news.words & state.words
+    if news.subject or state.subject:  # all that is paid for has "euros" in common
+        shared -= set(state.units) - set(news.subject)
     doer = set(news.subject) if shared.isdisjoint(news.subject) else set()
     fresh = news.words - shared - values - ASPECTS - doer
     unmet = state.words - shared - values
-    # News of the very thing may put it in another word. A person has many things to tell of.
-    spare = not shared.isdisjoint(state.subject) and not state.has(Trait.PERSONAL)
-    return bool(shared) and len(fresh) <= spare and len(unmet) <= _MOST_UNMET
+    # News of the very thing may use another verb. A person has many things to tell of.
+    if not shared.isdisjoint(state.subject) and not state.has(Trait.PERSONAL):
+        fresh.discard(news.verb)
+    return bool(shared) and not fresh and len(unmet) <= MOST_UNMET

@@ -8,6 +8,7 @@ from slm_core.language.remarks.remark import Effect, Predicate, Trait
 from slm_core.language.remarks.stems import GROUPS, TIES, definite, stem, stem_set, stems, whole
 from slm_core.language.remarks.verbs import EVERYDAY, PARTIAL, effect_of
 
+_ENDING = (Effect.QUITS, Effect.ENDS)
 _ALTERING = (Effect.REPLACES, Effect.SHIFTS)
 _ONE_MORE_OR_FEWER = frozenset({"another", "second", "third", "one"})
 _PHASES = stem_set("stop quit finish")
@@ -21,7 +22,7 @@ def is_event(s: Statement) -> bool:
         lasts = s.said.endswith("ing") or s.said == "been"
         return s.form in ("past", "perfect", "undergone") and not lasts
     # "Is paid off" tells of an event, and "is closed on Sundays" does not.
-    is_result = effect_of(s.said, s.rest)[0] is Effect.ENDS and stem(s.said) not in EVERYDAY
+    is_result = effect_of(s.said, s.rest)[0] in _ENDING and stem(s.said) not in EVERYDAY
     return is_result or any(token.word in ("was", "were", "been", "got") for token in s.clause)
 
 
@@ -30,18 +31,20 @@ def event(s: Statement, subject: list[str]) -> Predicate | None:
     back = [token for token in s.clause if token.word == "back"]  # the rest comes without it
     effect, acted_on = effect_of(verb, [*back, *rest])
     is_passive = s.form in ("passive", "undergone") and verb == s.said
-    # One class or train was cancelled, and the next will run.
-    is_one_off = stem(verb) == "cancel" and (is_passive or phrases.is_passing(rest))
-    if not (s.positive and effect) or (is_one_off and phrases.is_passing(rest)):
+    if not (s.positive and effect) or (effect in _ENDING and phrases.is_partial(rest)):
+        return None
+    if stem(verb) == "cancel" and phrases.is_passing(rest):
         return None
     is_plain = len(acted_on) == len(back) + len(rest) and verb == s.said
     acted_on = phrases.undated([token for token in acted_on if token not in back])
     traits = Trait.NEWS
     if is_passive or not acted_on or acted_on[0].word in ("to", "on", "after", "for"):
         theme = subject if _befalls_subject(s, stem(verb)) else []
+        if effect is Effect.QUITS and s.subject.is_person and stem(verb) != "die":
+            effect = Effect.ENDS
     elif stem(verb) in _PHASES and _is_activity(acted_on):
         traits, theme = traits | Trait.ACTIVITY, stems(acted_on)
-    elif effect in (Effect.ENDS, Effect.GAINS) and _is_part(acted_on):
+    elif effect in (*_ENDING, Effect.GAINS) and _is_part(acted_on):
         traits, theme = traits | Trait.PART, stems(acted_on)[:2]
     elif effect is Effect.GAINS:
         theme = stems(whole(acted_on))
@@ -52,8 +55,9 @@ def event(s: Statement, subject: list[str]) -> Predicate | None:
     if effect in _ALTERING:  # what it was before is no part of the news
         source = phrases.after(rest[: phrases.position(rest, ("to", "until"))], "from")
         rest = [token for token in rest if token not in source]
-    told = _new_value(verb, effect, rest)
-    return Predicate(traits, verb, rest, told, Effect.REPLACES if is_one_off else effect, theme)
+    if effect is Effect.ENDS and not TIES.isdisjoint(theme[-1:]):
+        effect = Effect.QUITS
+    return Predicate(traits, verb, rest, _new_value(verb, effect, rest), effect, theme)
 
 
 def _main_verb(s: Statement) -> tuple[str, Tokens]:

@@ -1,5 +1,6 @@
 """Text to remarks."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -21,6 +22,7 @@ _POINTING = lexicon.VAGUE - {"all", "each", "every", "me", "us", "one", "way", "
 _POINTING |= {"your", "their", "its"}
 _CUT_SHORT = (lexicon.PREPOSITIONS | lexicon.ARTICLES) - lexicon.PARTICLES
 _PLACING = frozenset({"at", "in", "on", "to", "with", "for", "of"})
+_WITH_UNIT = re.compile(r"[\d.,]+([cmk]m|[km]?g|lbs|[kmgt]b)")
 _MOST_WORDS = 8
 _LONGEST_SUBJECT = 3
 
@@ -80,10 +82,11 @@ def _assembled(s: Statement, subject: list[str], predicate: Predicate) -> Remark
         traits |= Trait.PERSONAL
     values = scales.measures([token.word for token in told])
     units = _units(told) if values else []
-    names = _names(told, of_thing=bool(subject) and Trait.STANDING in traits)
+    names = _names(told, is_venue=s.verb in ("meet", "hold", "keep", "store"))
     valued = list(units)
     for phrase, scale, place in scales.opposites([verb, *(token.word for token in rest)]):
-        if stem(phrase[0]) not in units:
+        closed_for_now = scale == "doors" and effect == Effect.QUITS
+        if stem(phrase[0]) not in units and not closed_for_now:
             values.setdefault(scale, []).append((place, place))
             valued += filter(None, map(telling, phrase))
             if s.verb in ("be", "prefer") or scale in scales.PERSONAL:
@@ -103,13 +106,11 @@ def _assembled(s: Statement, subject: list[str], predicate: Predicate) -> Remark
     )
 
 
-def _names(told: Tokens, *, of_thing: bool) -> list[str]:
-    """Or else the place that a thing is in, as "the library"."""
+def _names(told: Tokens, *, is_venue: bool) -> list[str]:
+    """Or else, for where something takes place, the "library" of "at the library"."""
     names = stems([token for token in told if token.named or _is_code(token.word)])
-    is_place = (
-        phrases.first_word(told) in ("at", "in") and len(phrases.bare(told[1:])) < len(told) - 1
-    )
-    return names or (stems(phrases.noun_phrase(told[1:])) if of_thing and is_place else [])
+    is_place = is_venue and [token.word for token in told[:2]] in (["at", "the"], ["in", "the"])
+    return names or (stems(phrases.noun_phrase(told[1:])) if is_place else [])
 
 
 def _is_code(word: str) -> bool:
@@ -126,7 +127,9 @@ def _units(tokens: Tokens) -> list[str]:
     padded = ["", *(token.word for token in tokens), ""]
     found = []
     for i, token in enumerate(tokens, 1):
-        if token.word == "one" or phrases.is_measured([token]):
+        if joined := _WITH_UNIT.fullmatch(token.word):
+            found.append(stem(joined[1]))
+        elif token.word == "one" or phrases.is_measured([token]):
             following = padded[i + 1]
             is_unit = following and following not in lexicon.FUNCTION_WORDS
             found.append(stem(following) if is_unit else telling(padded[i - 1]))

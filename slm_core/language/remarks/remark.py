@@ -11,8 +11,10 @@ class Effect(IntEnum):
     """What a piece of news does to its theme."""
 
     NONE = 0
+    QUITS = auto()
+    """It is given up for good: "stopped smoking"."""
     ENDS = auto()
-    """What was true of it no longer is: "sold the van"."""
+    """This one is gone, though a habit may bring another: "sold the van", "class is over"."""
     COMPLETES = auto()
     """The work on it is over, though it remains: "finished the book"."""
     REPLACES = auto()
@@ -34,6 +36,7 @@ class Trait(IntFlag):
     """It tells of a change, so it may overturn what stood."""
     DECIDING = auto()
     """It names one of several opposites outright, which overturns the others even as no news."""
+    HABIT = auto()
     ONGOING = auto()
     SEEKING = auto()
     OPINION = auto()

@@ -134,6 +134,8 @@ def _stands_alone(found: Opposite, words: Sequence[str]) -> bool:
 
 def _opposites_at(words: Sequence[str]) -> list[Opposite]:
     first, *rest = words
+    if first == "opens":  # whatever "opens at 9" is also closed at times
+        return []
     for length in range(len(words), 0, -1):
         # "Is on" names a state, and "is on Friday" does not.
         if length == 1 and first in lexicon.PARTICLES and rest and rest[0] not in ("in", "for"):

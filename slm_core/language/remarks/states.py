@@ -8,7 +8,9 @@ from slm_core.language.remarks.stems import definite, stem, stem_set, stems, tel
 
 _CUES = lexicon.CHANGE_CUES - {"lately"} | {"again", "finally"}
 _HEDGES = frozenset({"barely", "rarely", "hardly", "much", "often"})
-_OVER = frozenset({"over", "off", "gone", "history", "done", "finished"})
+_OVER = dict.fromkeys(("over", "off", "gone"), Effect.ENDS) | {"history": Effect.QUITS}
+_OVER |= dict.fromkeys(("done", "finished"), Effect.COMPLETES)
+_HAVING = stem_set("am is are own use drive ride rent run owe keep belong live sleep")
 _FEELINGS = lexicon.LIKING | lexicon.DISLIKING
 _MUSING = stem_set(" ".join(lexicon.MUSING)) - stem_set("see give come wait expect get plan")
 _SEEKING = stem_set("look search hunt shop wait save apply")
@@ -23,6 +25,7 @@ def state(s: Statement, subject: list[str]) -> Predicate | None:
     traits = Trait.STANDING
     for trait, holds in (
         (Trait.SEEKING, seeking),
+        (Trait.HABIT, _is_habit(s)),
         (Trait.ONGOING, s.said.endswith("ing") or (s.verb, first) == ("be", "on")),
         (Trait.OPINION, s.verb in _FEELINGS or (s.verb == "be" and _is_judgement(s.rest))),
         (Trait.DENIED, s.positive == (s.verb in lexicon.DISLIKING)),
@@ -30,17 +33,33 @@ def state(s: Statement, subject: list[str]) -> Predicate | None:
     ):
         if holds:
             traits |= trait
-    verb, theme = "like" if s.verb in _FEELINGS else s.said, []
+    verb = "like" if s.verb in _FEELINGS else s.said
     if Trait.DENIED | Trait.NEWS in traits:
         traits |= Trait.ACTIVITY
-        theme = [*filter(None, [telling(verb), *stems(s.rest)])]
-    elif s.positive and s.verb == "be" and first in _OVER:
-        theme = definite(s.rest[1:]) if s.rest[1:] else subject
-    elif phrases.first_word(displaced := phrases.after(s.clause, "instead")) == "of":
-        theme = definite(displaced)
-    if theme:
-        return Predicate(traits | Trait.NEWS, verb, s.rest, s.rest, Effect.ENDS, theme)
+        effect, theme = Effect.QUITS, [*filter(None, [telling(verb), *stems(s.rest)])]
+    else:
+        effect, theme = _ending(s, subject)
+    if theme and not phrases.is_partial(s.rest):
+        return Predicate(traits | Trait.NEWS, verb, s.rest, s.rest, effect, theme)
     return Predicate(traits, verb, s.rest, s.rest, Effect.NONE, [])
+
+
+def _ending(s: Statement, subject: list[str]) -> tuple[Effect, list[str]]:
+    """As "the trial is over", "I'm off coffee" and "I use Zed instead of Vim" tell of one."""
+    if s.positive and s.verb == "be" and (effect := _OVER.get(phrases.first_word(s.rest))):
+        return (Effect.QUITS, definite(s.rest[1:])) if s.rest[1:] else (effect, subject)
+    displaced = phrases.after(s.clause, "instead")
+    return Effect.QUITS, definite(displaced) if phrases.first_word(displaced) == "of" else []
+
+
+def _is_habit(s: Statement) -> bool:
+    """As "I bake cakes", "I have migraines" and "yoga is on Mondays" are, and "I own a van" not."""
+    if phrases.is_recurring(s.clause):
+        return True
+    if s.verb == "have":
+        return phrases.is_plural(phrases.head(s.rest)) and not phrases.is_measured(s.rest)
+    is_doing = s.form == "present" and s.subject.is_person and stem(s.said) not in _HAVING
+    return is_doing and phrases.first_word(s.rest) != "in"
 
 
 def _is_judgement(rest: Tokens) -> bool:

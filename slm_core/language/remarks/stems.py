@@ -24,7 +24,7 @@ _IDLE = frozenset(
     lexicon.QUESTION_WORDS,
     lexicon.PASSING,
     lexicon.TIMES,
-) - {"like"}
+) - {"like", "back", "spring", "summer", "autumn", "winter"}
 _SAME = """bike:cycle,bicycle smoke:cigarette,smoker flat:apartment university:uni
     medication:meds,medicine,tablet,pill dog:puppy cat:kitten repository:repo database:db
     holiday:vacation deadline:due salary:earn,wage weight:weigh licence:license
