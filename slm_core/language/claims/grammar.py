@@ -27,6 +27,8 @@ _MIRROR = {"you": "i", "your": "my", "i": "you", "we": "you", "my": "your", "our
 _INTRODUCES = re.compile(r"\b(?:my|our|(?:i|we) (?:have|got) a) new$")
 _ELLIPSES = {(way, "to"): f"i am {way} to" for way in ("up", "down")} | {("no", "more"): "i quit"}
 _BACK_ONES = {(determiner, "back") for determiner in ("the", *lexicon.MY)}
+_REQUESTING = frozenset({"keep", "give", "use", "make", "be"})
+_LASTING = frozenset({"always", "answers", "replies", "responses", "explanations", "henceforth"})
 _LONGEST_SUBJECT = 18
 
 
@@ -141,11 +143,24 @@ def _spelt_out(clauses: Iterable[tuple[Tokens, str]]) -> Iterator[tuple[Tokens, 
             if role.word not in lexicon.KIN:  # a new dog need not replace the old one
                 my, *verb = _implied("my is now", before[0])
                 clause = [my, role, *verb, *clause]
+        elif request := _standing_request(clause):
+            clause = [*_implied("i prefer", clause[0]), *request]
         elif clause[2:] and opener in ".;,":
             implied = _ELLIPSES.get((clause[0].word, clause[1].word))
             clause = [*_implied(implied, clause[0]), *clause[2:]] if implied else clause
         yield clause, opener
         before = clause
+
+
+def _standing_request(clause: Tokens) -> Tokens:
+    """What is asked of every reply, as by "keep your answers short" and "always use metric"."""
+    words = [token.word for token in clause]
+    verb = next((i for i, word in enumerate(words) if word not in _SKIPPED - lexicon.NEGATIONS), 0)
+    if words[verb] not in _REQUESTING or _LASTING.isdisjoint(words):
+        return ()
+    return [
+        token for i, token in enumerate(clause) if i != verb and token.word not in ("me", "your")
+    ]
 
 
 def _implied(words: str, at: Token) -> list[Token]:

@@ -2,14 +2,17 @@
 
 from slm_core.language.claims.values import overlap
 from slm_core.language.remarks.endings import MOST_UNMET, NEED_OBJECT, ends
+from slm_core.language.remarks.opposites import MUTUAL, PERSONAL, TOOLS
 from slm_core.language.remarks.remark import Effect, Remark, Trait
-from slm_core.language.remarks.scales import MEASURES, MUTUAL, PERSONAL
-from slm_core.language.remarks.stems import ASPECTS
+from slm_core.language.remarks.scales import MEASURES
+from slm_core.language.remarks.stems import ASPECTS, stem_set
+
+_USING = stem_set("run host write store deploy build manage base like") | {""}
 
 
 def anchors(remark: Remark) -> set[str]:
     """Remarks are compared only if they share one of these."""
-    return remark.words | {f"/{scale}" for scale in PERSONAL.intersection(remark.values)}
+    return remark.words | {f"/{scale}" for scale in (PERSONAL | TOOLS).intersection(remark.values)}
 
 
 def overturns(later: Remark, state: Remark) -> bool:
@@ -66,10 +69,9 @@ def _recounts(news: Remark, state: Remark) -> bool:
 def _contradicts(later: Remark, state: Remark) -> bool:
     """ "The repository is private", and then "the repository is public". It needs no cue."""
     rivals = _rival_scales(later, state)
-    if rivals & MUTUAL:
-        return bool(later.subject == state.subject or later.words & state.words)
-    if later.subject[-1:] != state.subject[-1:] and set(later.subject).isdisjoint(state.subject):
-        return False
+    is_same = later.subject == state.subject or not set(later.subject).isdisjoint(state.subject)
+    if not is_same:
+        return bool(rivals & MUTUAL and later.words & state.words)
     if rivals & PERSONAL:
         return True
     same_words = later.words - set(later.valued) == state.words - set(state.valued)
@@ -93,10 +95,18 @@ def _revalues(news: Remark, state: Remark) -> bool:
         return False  # closed on Sundays, and open on Mondays
     if state.has(Trait.OPINION):
         rivals -= MEASURES
+    if rivals & TOOLS and not _switches(news, state):
+        return False
     if rivals:
-        return _same_frame(news, state, {*news.valued, *state.valued})
+        return _same_frame(news, state, {*news.valued, *state.valued}, bare=bool(rivals & TOOLS))
     values = {*news.valued, *state.valued, *news.names, *state.names}
     return _renames(news, state) and _same_frame(news, state, values)
+
+
+def _switches(news: Remark, state: Remark) -> bool:
+    """Not "I bought a Mac", nor "I'm learning Vue now", which leave room for the other."""
+    is_switch = news.has(Trait.STANDING) or news.effect in (Effect.REPLACES, Effect.SHIFTS)
+    return is_switch and {news.verb, state.verb} <= _USING
 
 
 def _rival_scales(later: Remark, state: Remark) -> set[str]:
@@ -119,8 +129,8 @@ def _renames(news: Remark, state: Remark) -> bool:
     return news.effect in (Effect.REPLACES, Effect.SHIFTS)
 
 
-def _same_frame(news: Remark, state: Remark, values: set[str]) -> bool:
-    """Whether, apart from these values, the two say nearly the same."""
+def _same_frame(news: Remark, state: Remark, values: set[str], *, bare: bool = False) -> bool:
+    """Whether, apart from these values, the two say nearly the same. `bare` news needs no more."""
     shared = news.words & state.words
     if news.subject or state.subject:  # all that is paid for has "euros" in common
         shared -= set(state.units) - set(news.subject)
@@ -130,4 +140,4 @@ def _same_frame(news: Remark, state: Remark, values: set[str]) -> bool:
     # News of the very thing may use another verb. A person has many things to tell of.
     if not shared.isdisjoint(state.subject) and not state.has(Trait.PERSONAL):
         fresh.discard(news.verb)
-    return bool(shared) and not fresh and len(unmet) <= MOST_UNMET
+    return (bool(shared) or (bare and not news.subject)) and not fresh and len(unmet) <= MOST_UNMET

@@ -31,8 +31,10 @@ def ends(news: Remark, state: Remark) -> bool:
             return state.has(Trait.ONGOING) and any(map(theme.intersection, state.phrases[:1]))
         case Effect.REPLACES if not (news.values or state.words.intersection(news.names)):
             return unmet <= MOST_UNMET and _has_value(theme, state)
-        case Effect.GAINS:
-            return state.has(Trait.SEEKING) and theme == set().union(*state.phrases) - TIES
+        case Effect.GAINS if state.has(Trait.SEEKING):
+            return theme == set().union(*state.phrases) - TIES
+        case Effect.GAINS if news.has(Trait.NEW) and not news.subject:
+            return theme == set(state.subject) and not state.verb and _has_value(theme, state)
     return False
 
 

@@ -48,6 +48,8 @@ def event(s: Statement, subject: list[str]) -> Predicate | None:
         traits, theme = traits | Trait.PART, stems(acted_on)[:2]
     elif effect is Effect.GAINS:
         theme = stems(whole(acted_on))
+        if [token.word for token in acted_on[:2]] == ["a", "new"] and whole(acted_on) == acted_on:
+            traits |= Trait.NEW
     elif (is_plain or stem(verb) == "split") and stem(verb) in EVERYDAY:
         theme = _tie(verb, acted_on)
     else:
@@ -93,9 +95,8 @@ def _tie(verb: str, acted_on: Tokens) -> list[str]:
 
 def _new_value(verb: str, effect: Effect, rest: Tokens) -> Tokens:
     """Without the event's own date."""
-    if (effect in _ALTERING or stem(verb) == "drop") and (
-        new := phrases.after(rest, "to", "until")
-    ):
+    new = phrases.after(rest, "to", "until")
+    if new and (effect in _ALTERING or stem(verb) == "drop"):
         return phrases.undated(new, keep_first=True)
     if stem(verb) in _REACHING:
         return [token for token in phrases.undated(rest) if token.word not in WEEKDAYS.split()]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from slm_core.language.claims import lexicon, phrases
@@ -11,6 +12,7 @@ from slm_core.language.claims.clauses import Tokens
 from slm_core.language.claims.grammar import SOMEONE, Statement
 from slm_core.language.remarks import scales
 from slm_core.language.remarks.events import event, is_event
+from slm_core.language.remarks.opposites import PERSONAL
 from slm_core.language.remarks.remark import CHALLENGING, Effect, Predicate, Remark, Trait
 from slm_core.language.remarks.states import state
 from slm_core.language.remarks.stems import runs, stem, stems, telling
@@ -23,6 +25,10 @@ _POINTING |= {"your", "their", "its"}
 _CUT_SHORT = (lexicon.PREPOSITIONS | lexicon.ARTICLES) - lexicon.PARTICLES
 _PLACING = frozenset({"at", "in", "on", "to", "with", "for", "of"})
 _WITH_UNIT = re.compile(r"[\d.,]+([cmk]m|[km]?g|lbs|[kmgt]b)")
+_ANNOUNCING = re.compile(
+    r"(?i)\b(?:(?:update|correction|news)[:,!]|change of plans?|scratch that|(?:has|have) changed)"
+)
+_LEAD = 40
 _MOST_WORDS = 8
 _LONGEST_SUBJECT = 3
 
@@ -30,7 +36,8 @@ _LONGEST_SUBJECT = 3
 def remarks(text: str, *, speaker: str | None, at: datetime) -> Iterator[tuple[Span, Remark]]:
     """Those that may overturn another or be overturned, each with its place in the text."""
     for s in assertions(text, speaker):
-        if not (remark := _remark(s)):
+        is_announced = _ANNOUNCING.search(text, max(s.span[0] - _LEAD, 0), s.span[1])
+        if not (remark := _remark(replace(s, change=True) if is_announced else s)):
             continue
         dated = None if remark.has(Trait.STANDING) else happened_by(text, s, at)
         adds = not _ADDING.isdisjoint(token.word for token in s.clause)
@@ -58,7 +65,10 @@ def _remark(s: Statement) -> Remark | None:
 def _subject(s: Statement) -> list[str]:
     named = [bare(word[0]) for word in words(f"{s.subject.alias} {s.subject.entity}")]
     is_clause = lexicon.PRONOUNS.intersection(named[1:]) - {"i"}
-    return [] if is_clause else [*filter(None, map(telling, named))]
+    found = [] if is_clause else [*filter(None, map(telling, named))]
+    # News of my sister's husband is none of my sister.
+    is_relation = s.subject.is_person and s.subject.noun and s.subject.owner not in ("", "I")
+    return [" ".join(found)] if is_relation and found else found
 
 
 def _points_elsewhere(rest: Tokens) -> bool:
@@ -89,7 +99,7 @@ def _assembled(s: Statement, subject: list[str], predicate: Predicate) -> Remark
         if stem(phrase[0]) not in units and not closed_for_now:
             values.setdefault(scale, []).append((place, place))
             valued += filter(None, map(telling, phrase))
-            if s.verb in ("be", "prefer") or scale in scales.PERSONAL:
+            if s.verb in ("be", "prefer") or scale in PERSONAL:
                 traits |= Trait.DECIDING
     return Remark(
         traits=traits.value,

@@ -45,6 +45,8 @@ class Trait(IntFlag):
     """Its subject is a person other than the speaker."""
     ACTIVITY = auto()
     """Its theme is something done, as "smoking", and so may be another remark's verb."""
+    NEW = auto()
+    """Its theme is "a new" one, which takes the place of what was called mine."""
     PART = auto()
     """Its theme is one more or one fewer, as "another cat", which changes only their count."""
 

@@ -13,12 +13,12 @@ _OVER |= dict.fromkeys(("done", "finished"), Effect.COMPLETES)
 _HAVING = stem_set("am is are own use drive ride rent run owe keep belong live sleep")
 _FEELINGS = lexicon.LIKING | lexicon.DISLIKING
 _MUSING = stem_set(" ".join(lexicon.MUSING)) - stem_set("see give come wait expect get plan")
-_SEEKING = stem_set("look search hunt shop wait save apply")
+_SEEKING = stem_set("look search hunt shop wait save apply train study prepare revise")
 
 
 def state(s: Statement, subject: list[str]) -> Predicate | None:
     first, said = phrases.first_word(s.rest), {token.word for token in s.clause}
-    seeking = stem(s.said) in _SEEKING and first in ("for", "to", "up", "on")
+    seeking = stem(s.said) in _SEEKING and first in ("for", "up")
     musing = stem(s.said) in _MUSING or (s.verb, first) == ("have", "to") or s.subject == SOMEONE
     if (musing and not seeking) or phrases.is_passing(s.rest) or said & _HEDGES:
         return None
@@ -33,7 +33,7 @@ def state(s: Statement, subject: list[str]) -> Predicate | None:
     ):
         if holds:
             traits |= trait
-    verb = "like" if s.verb in _FEELINGS else s.said
+    verb = "like" if s.verb in _FEELINGS or s.verb == "prefer" else s.said
     if Trait.DENIED | Trait.NEWS in traits:
         traits |= Trait.ACTIVITY
         effect, theme = Effect.QUITS, [*filter(None, [telling(verb), *stems(s.rest)])]

@@ -29,7 +29,7 @@ _SAME = """bike:cycle,bicycle smoke:cigarette,smoker flat:apartment university:u
     medication:meds,medicine,tablet,pill dog:puppy cat:kitten repository:repo database:db
     holiday:vacation deadline:due salary:earn,wage weight:weigh licence:license
     phone:smartphone thesis:dissertation drink:alcohol,booze subscription:subscribe
-    membership:member therapy:therapist application:apply"""
+    membership:member therapy:therapist application:apply answer:reply,response"""
 _SHORTEST_NUMBER_NAME = 3
 
 

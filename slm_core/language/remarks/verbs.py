@@ -27,7 +27,7 @@ _VERBS = {
         trim, shrink, scale, downsize, dial, tighten, relax, update, revise, adjust, reset, set,
         put, redo, rewrite, hit, reach, improve, settle, promote, demote""",
     Effect.GAINS: """get, buy, find, receive, adopt, hire, land, sign, book, open, install, arrive,
-        come through, turn up, set up""",
+        come through, turn up, set up, pass, run""",
     Effect.BEGINS: "start, begin, resume, learn, come, become, join, take up",
     Effect.OCCURS: """make, turn, go, flip, paint, repaint, dyed, enable, disable, approve, accept,
         reject, deny, grant, renew, reopen, restore, fix, repair, resolve, give, have, marry,
