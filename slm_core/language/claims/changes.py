@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from slm_core.language.claims import frames, lexicon, phrases
 from slm_core.language.claims.claim import EMPLOYER, Claim
-from slm_core.language.claims.clauses import Tokens, lemma
-from slm_core.language.claims.frames import claim, tie
+from slm_core.language.claims.clauses import lemma
+from slm_core.language.claims.frames import claim
 from slm_core.language.claims.grammar import Statement, Thing, thing
 from slm_core.language.claims.habits import habits
 from slm_core.language.claims.states import identities, qualities
@@ -32,39 +32,24 @@ def changes(s: Statement) -> Iterator[Claim]:
     s = replace(s, change=True)
     if (s.verb, phrases.first_word(s.rest)) == ("end", "up") and s.rest[2:]:
         s = replace(s, verb=lemma(s.rest[1].word) or "", rest=s.rest[2:])
-    phrase = phrases.noun_phrase(s.rest)
-    if s.verb in ("close", "delete") and phrases.head(phrase) == "account":
-        return tie(s, phrase[:-1], positive=False)
-    if (s.said, phrases.first_word(s.rest)) == ("split", "up"):
-        return _endings(replace(s, rest=s.rest[1:]))
-    is_product = phrases.first_word(phrase) in lexicon.PRODUCTS
-    if s.verb in lexicon.ENDING or (s.verb == "drop" and is_product):
+    if s.verb in lexicon.ENDING:
         return _endings(s)
     return _alterations(s) if s.verb in lexicon.ALTERING else _beginnings(s)
 
 
 def _endings(s: Statement) -> Iterator[Claim]:
-    """ "I quit smoking", "I sold the boat", "Sam and I broke up"."""
+    """ "I quit smoking", "I left Acme". Remarks follow the ending of anything else."""
     ended = phrases.noun_phrase(s.rest)
-    is_indefinite = phrases.first_word(ended) in ("a", "an")
-    # A class that was cancelled will run again.
-    if phrases.is_partial(s.rest) or (s.verb == "cancel" and not _is_standing(ended)):
+    if phrases.is_partial(s.rest):
         return
     if s.verb in ("quit", "stop") and (activity := _activity(s)):
         yield from habits(replace(activity, positive=False))
     elif phrases.head(ended) in _POSTS:
         yield claim(s, EMPLOYER, "", positive=False)
-    elif s.verb == "leave":
-        if phrases.is_name(ended, s.caseless):
-            yield claim(s, EMPLOYER, ended, positive=False)
-    elif s.subject.owner == "I" and s.subject.alias:
-        yield claim(s, "", s.subject.alias, topic=s.subject.alias, positive=False)
-    elif s.verb != "stop" and not (is_indefinite or phrases.is_measured(ended)):
-        yield from tie(s, s.rest, positive=False)
-
-
-def _is_standing(ended: Tokens) -> bool:
-    return phrases.is_name(ended) or phrases.head(ended) in ("subscription", "membership")
+    elif s.verb in ("leave", "quit", "resign"):
+        firm = phrases.noun_phrase(phrases.without_preposition(s.rest))
+        if phrases.is_name(firm, s.caseless) and not phrases.after(s.rest, "at"):  # "at six"
+            yield claim(s, EMPLOYER, firm, positive=False)
 
 
 def _activity(s: Statement) -> Statement | None:
@@ -79,11 +64,8 @@ def _activity(s: Statement) -> Statement | None:
 def _alterations(s: Statement) -> Iterator[Claim]:
     """ "We moved to Porto", "I raised the budget to $900", "I switched from tea to coffee"."""
     if s.verb in ("replace", "swap", "trade"):
-        if s.verb == "trade" or phrases.after(s.rest, "with", "for"):  # else by one just like it
-            yield from tie(s, s.rest, positive=False)
         return
     altered = s.rest[: phrases.position(s.rest, ("from", "to", "until", "up", "down", "forward"))]
-    old = phrases.noun_phrase(phrases.after(s.rest, "from"))
     new = phrases.after(s.rest, "to", "until")
     target = s.subject
     if phrases.first_word(altered) in lexicon.DETERMINERS:
@@ -93,6 +75,7 @@ def _alterations(s: Statement) -> Iterator[Claim]:
     elif phrases.noun_phrase(altered) and altered[0].word not in ("out", "here"):
         return
     moved = s.verb in ("move", "relocate") and target is s.subject
+    moved &= phrases.head(phrases.after(new, "for")).lower() in lexicon.REASONS_TO_MOVE
     if moved and not phrases.starts_with_measure(new) and (homes := list(frames.home(s, new))):
         yield from homes
         return
@@ -102,12 +85,8 @@ def _alterations(s: Statement) -> Iterator[Claim]:
         yield from identities(s, target, phrases.undated(new, keep_first=True))
     elif s.verb not in lexicon.SHIFTING:
         yield from identities(s, target, phrases.noun_phrase(new))
-        # "The premium plan" takes the place of any other plan.
-        kind = s.verb in _SWITCHING and phrases.is_qualified(phrases.noun_phrase(new))
-        yield from tie(s, new, entity=target.entity, exclusive=kind)
-    if new and not phrases.is_measured(old):
-        for entity in dict.fromkeys((s.subject.entity, target.entity)):
-            yield from tie(s, old, positive=False, entity=entity)
+        if s.verb in _SWITCHING:
+            yield from frames.choice(s, new, entity=target.entity)
 
 
 def _beginnings(s: Statement) -> Iterator[Claim]:
@@ -127,12 +106,9 @@ def _beginnings(s: Statement) -> Iterator[Claim]:
             yield claim(s, EMPLOYER, gained)
     elif s.verb in ("buy", "adopt") and word in ("a", "an"):
         yield from frames.one_of_many(s, "have", gained)
-        yield from tie(s, gained)
     elif s.verb == "settle":
         yield from frames.home(s, phrases.after(s.rest, "in"))
     elif s.verb == "retire" and not gained and phrases.first_word(s.rest) != "to":
         yield from frames.out_of_work(s, "retired")
     elif s.verb == "die":
         yield from frames.placement(s)
-        if (name := s.subject.owner) != "I" and not s.subject.noun:  # not "my phone died"
-            yield claim(s, "", name, entity="I", topic=name, positive=False)

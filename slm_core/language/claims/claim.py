@@ -28,7 +28,7 @@ class Claim:
     entity: str
     """Whom or what it is about. "I" and "my ..." refer to the memory's speaker."""
     attribute: str
-    """Empty for any tie between the entity and the value, as "I sold the boat" ends."""
+    """Empty if the topic alone says what the value is, as "plan" does of "the premium plan"."""
     value: str
     _: KW_ONLY
     positive: bool = True

@@ -31,14 +31,12 @@ def one_of_many(s: Statement, attribute: str, value: Tokens, **fields: Any) -> I
         yield claim(s, attribute, value, topic=topic, change=False, **{"exclusive": False} | fields)
 
 
-def tie(s: Statement, value: Tokens, **fields: Any) -> Iterator[Claim]:
-    """That the subject has, or no longer has, something to do with the value."""
+def choice(s: Statement, value: Tokens, **fields: Any) -> Iterator[Claim]:
+    """One of a kind, as "the premium plan" and "Python 3.12" are."""
     value = phrases.without_preposition(value)
-    if not fields.get("positive", s.positive):
-        value = phrases.noun_phrase(value)
-    elif s.verb in ("use", "run", "upgrade") and len(value) == 2 and value[0].named:
-        fields["exclusive"] = value[1].word[0].isdigit()  # one version replaces another
-    return one_of_many(s, "", value, **fields)
+    is_version = len(value) == 2 and value[0].named and value[1].word[0].isdigit()
+    if is_version or phrases.is_qualified(phrases.noun_phrase(value)):
+        yield from one_of_many(s, "", value, exclusive=is_version or s.form == "past", **fields)
 
 
 def employer(s: Statement, tokens: Tokens, **fields: Any) -> Iterator[Claim]:
@@ -46,7 +44,6 @@ def employer(s: Statement, tokens: Tokens, **fields: Any) -> Iterator[Claim]:
     firm = phrases.noun_phrase(tokens[1:])
     if phrases.first_word(tokens) in ("at", "for", "by") and phrases.is_name(firm, s.caseless):
         yield claim(s, EMPLOYER, firm, **fields)
-        yield from tie(s, firm, **fields)
 
 
 def out_of_work(s: Statement, status: str) -> Iterator[Claim]:

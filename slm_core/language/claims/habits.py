@@ -68,8 +68,6 @@ def _any_verb(s: Statement) -> Iterator[Claim]:
     elif s.form == "passive":
         if s.verb in lexicon.ORIGINATING or s.verb in lexicon.PLACING:
             yield from frames.placement(s)
-        if s.verb in lexicon.PLACING and s.subject.entity == "I" and s.positive:
-            yield from frames.tie(s, s.rest)
     elif s.form == "progressive" and s.verb not in lexicon.HOLDING:
         return
     elif phrases.is_measured(s.rest):
@@ -92,8 +90,6 @@ def _measurements(s: Statement) -> Iterator[Claim]:
         return
     measure = s.rest[: phrases.position(s.rest, ("after",)) or None] if counted else s.rest
     yield claim(s, s.verb, measure, topic=topic, exclusive=single)
-    if s.verb in lexicon.HOLDING and s.positive and s.form != "perfect":
-        yield from frames.tie(s, s.rest)
 
 
 def _doings(s: Statement) -> Iterator[Claim]:
@@ -112,7 +108,9 @@ def _doings(s: Statement) -> Iterator[Claim]:
         topic = phrases.head(beyond) if phrase else phrases.first_word(beyond)
         topic = topic if topic.islower() and topic != "about" else ""
         single = s.verb == "drive" and phrases.is_name(s.rest)
-        yield claim(s, s.verb, s.rest, topic=topic, exclusive=single)
-    holds = s.verb in lexicon.HOLDING or (not phrase and phrases.is_name(beyond[1:]))
-    if holds and (s.positive or (s.change and s.verb in ("own", "use"))):
-        yield from frames.tie(s, s.rest)
+        # People use many things, so news of one replaces another only for the same purpose.
+        change = s.change and (s.verb != "use" or bool(topic))
+        # Without a topic, "I manage the team" would be filed with "my manager".
+        yield claim(s, s.verb, s.rest, topic=topic or "doing", exclusive=single, change=change)
+    if s.verb in ("use", "run") and s.positive:
+        yield from frames.choice(s, s.rest)

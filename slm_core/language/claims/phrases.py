@@ -111,7 +111,10 @@ def is_partial(tokens: Tokens) -> bool:
     """Whether it holds only at times, as in "I quit coffee in the afternoons"."""
     words = [token.word for token in tokens]
     return not _LIMITING.isdisjoint(words) or any(
-        first == "at" and second in _OCCASIONS for first, second in pairwise(words)
+        (first == "at" and second in _OCCASIONS)
+        or (first == "after" and "time" in read_value(second).measures)
+        or (first == "for" and second in ("a", "the") and not lexicon.TIMES.isdisjoint(words))
+        for first, second in pairwise(words)
     )
 
 

@@ -39,7 +39,7 @@ def qualities(s: Statement) -> Iterator[Claim]:
         if word in ("in", "on", "at") or not is_speaker:
             yield claim(s, "is", s.rest)
     elif word == "on" and len(s.rest) == 4 and phrases.is_qualified(s.rest[1:]):
-        yield from frames.tie(s, s.rest)
+        yield from frames.choice(s, s.rest)
     elif s.subject.noun and not beyond and phrases.is_name(phrase):
         yield from identities(s, s.subject, s.rest)
     elif phrase and s.form == "present" and not phrases.is_description(s.rest):
@@ -99,10 +99,6 @@ def identities(s: Statement, subject: Thing, rest: Tokens) -> Iterator[Claim]:
     if value:
         entity, attribute = (subject.owner, noun) if subject.owner else (f"the {noun}", "is")
         yield claim(s, attribute, value, entity=entity, exclusive=single)
-        if entity == "I" and word in ("a", "an") and value[-1].named:
-            # "I sold my car" and "I sold the Corolla" both end "my car is a Corolla".
-            for owned in (subject.head, phrases.head(value)):
-                yield claim(s, "", owned, entity="I", topic=owned, exclusive=False, change=False)
 
 
 def _by_last_word(s: Statement, subject: Thing, measure: Tokens) -> Iterator[Claim]:

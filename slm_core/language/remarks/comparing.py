@@ -7,12 +7,14 @@ from slm_core.language.remarks.remark import Effect, Remark, Trait
 from slm_core.language.remarks.scales import MEASURES
 from slm_core.language.remarks.stems import ASPECTS, stem_set
 
+_KINDS = stem_set(" ".join(TOOLS) + " ci laptop computer os")
 _USING = stem_set("run host write store deploy build manage base like") | {""}
 
 
 def anchors(remark: Remark) -> set[str]:
     """Remarks are compared only if they share one of these."""
-    return remark.words | {f"/{scale}" for scale in (PERSONAL | TOOLS).intersection(remark.values)}
+    scales = (PERSONAL | TOOLS).intersection(remark.values)
+    return remark.words.union(remark.theme, (f"/{scale}" for scale in scales))
 
 
 def overturns(later: Remark, state: Remark) -> bool:
@@ -41,6 +43,15 @@ def _of_another(news: Remark, state: Remark) -> bool:
     only_new, only_old = news.words - state.words - ASPECTS, state.words - news.words
     if news.subject[-1:] == state.subject[-1:] and not only_new.isdisjoint(news.subject):
         return True
+    # News of the database is none of "the database backups", nor of their limit.
+    if (
+        state.subject[-1:]
+        and state.subject[-1] in only_old
+        and not only_old.issuperset(state.subject)
+    ):
+        is_aspect = state.subject[-1] in ASPECTS and (news.words - state.words).isdisjoint(ASPECTS)
+        if not (is_aspect or state.has(Trait.PERSONAL)):
+            return True
     if _rival_scales(news, state) - MEASURES:
         only_new -= set(news.valued)
     return any(
@@ -88,7 +99,8 @@ def _contradicts(later: Remark, state: Remark) -> bool:
 def _revalues(news: Remark, state: Remark) -> bool:
     """ "Standup is at 9", and then "we pushed standup to 10"."""
     rivals = _rival_scales(news, state) - PERSONAL
-    both_named = (news.units and state.units) or state.has(Trait.PERSONAL)
+    is_share = "percent" in news.units + state.units
+    both_named = (news.units and state.units) or state.has(Trait.PERSONAL) or is_share
     if both_named and (news.units or state.units) and set(news.units).isdisjoint(state.units):
         rivals.discard("amount")
     if rivals & {"weekday", "time"} and "doors" in rivals:
@@ -105,8 +117,10 @@ def _revalues(news: Remark, state: Remark) -> bool:
 
 def _switches(news: Remark, state: Remark) -> bool:
     """Not "I bought a Mac", nor "I'm learning Vue now", which leave room for the other."""
-    is_switch = news.has(Trait.STANDING) or news.effect in (Effect.REPLACES, Effect.SHIFTS)
-    return is_switch and {news.verb, state.verb} <= _USING
+    is_switch = news.has(Trait.STANDING) or news.effect <= Effect.SHIFTS
+    # That "we" switched says nothing of what "the mobile app" uses.
+    is_ours = not state.subject or state.subject[-1] in _KINDS | news.words
+    return is_switch and is_ours and {news.verb, state.verb} <= _USING
 
 
 def _rival_scales(later: Remark, state: Remark) -> set[str]:
@@ -126,7 +140,7 @@ def _renames(news: Remark, state: Remark) -> bool:
         # Where a person "is" says little about where they work or live.
         is_lasting = news.verb or not state.has(Trait.PERSONAL)
         return bool(placed and is_lasting) and news.verb == state.verb
-    return news.effect in (Effect.REPLACES, Effect.SHIFTS)
+    return news.effect in (Effect.REPLACES, Effect.SHIFTS) and not state.has(Trait.PERSONAL)
 
 
 def _same_frame(news: Remark, state: Remark, values: set[str], *, bare: bool = False) -> bool:

@@ -11,8 +11,12 @@ MOST_UNMET = 2
 """A state with more words that the news does not share says more than the news can overturn."""
 
 _KIN = stem_set(" ".join(lexicon.KIN))
-# Whoever gave up coffee may still sell it.
-_SUPPLYING = stem_set("sell serve offer stock supply roast brew bake cook grow")
+# An ending overturns having or doing something. Whoever quit shellfish still reacts to it.
+_ENGAGING = {""} | stem_set(
+    " ".join(lexicon.HOLDING)
+    + """ work live coach volunteer sing manage lead chair mentor plan see visit train host follow
+    pay lend borrow build write read watch call name meet rehearse cost deploy"""
+)
 
 
 def ends(news: Remark, state: Remark) -> bool:
@@ -24,9 +28,10 @@ def ends(news: Remark, state: Remark) -> bool:
     unmet = len(state.words - theme - {*state.valued, *state.names})
     match news.effect:
         case Effect.QUITS:
-            return unmet <= MOST_UNMET + 1 and state.verb not in _SUPPLYING - theme
+            return unmet <= MOST_UNMET + 1 and _is_engaged(theme, news, state)
         case Effect.ENDS if not (state.has(Trait.HABIT) or _is_someone(theme, news, state)):
-            return unmet <= MOST_UNMET + 1 and _is_foremost(theme, state)
+            is_foremost = any(map(theme.intersection, (state.subject, *state.phrases[:1])))
+            return unmet <= MOST_UNMET + 1 and is_foremost and _is_engaged(theme, news, state)
         case Effect.COMPLETES:
             return state.has(Trait.ONGOING) and any(map(theme.intersection, state.phrases[:1]))
         case Effect.REPLACES if not (news.values or state.words.intersection(news.names)):
@@ -47,9 +52,13 @@ def _rests_on(state: Remark, theme: set[str], news: Remark) -> bool:
         return False
     if state.subject and not news.subject and news.nouns.isdisjoint(state.subject):
         return theme <= set(state.names)
-    heads = {state.verb, *state.names}
-    for phrase in filter(None, (state.subject, *state.phrases[:2])):
-        heads.update(phrase[-2:] if phrase[-1] in ASPECTS else phrase[-1:])
+    if news.has(Trait.COMMON) and not theme.isdisjoint(state.names):
+        return False
+    further = [phrase for phrase in state.phrases[1:2] if phrase[-1] in state.places + state.names]
+    heads = {state.verb}
+    for phrase in filter(None, (state.subject, *state.phrases[:1], *further)):
+        is_compound = phrase[-1] in ASPECTS or phrase[-1] in state.names
+        heads.update(phrase[-2:] if is_compound else phrase[-1:])
     return not theme.isdisjoint(heads)
 
 
@@ -59,8 +68,11 @@ def _is_someone(theme: set[str], news: Remark, state: Remark) -> bool:
     return news.has(Trait.PERSONAL) and news.theme == news.subject and is_named
 
 
-def _is_foremost(theme: set[str], state: Remark) -> bool:
-    return any(map(theme.intersection, (state.subject, *state.phrases[:1])))
+def _is_engaged(theme: set[str], news: Remark, state: Remark) -> bool:
+    """Whether the state lasts only while the theme does, unlike "aspirin gives me a rash"."""
+    if theme.isdisjoint(state.subject):
+        return state.verb in _ENGAGING or state.verb in theme
+    return news.theme == news.subject or (not state.verb and _has_value(theme, state))
 
 
 def _has_value(theme: set[str], state: Remark) -> bool:

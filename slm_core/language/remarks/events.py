@@ -11,6 +11,8 @@ from slm_core.language.remarks.verbs import EVERYDAY, PARTIAL, effect_of
 _ENDING = (Effect.QUITS, Effect.ENDS)
 _ALTERING = (Effect.REPLACES, Effect.SHIFTS)
 _ONE_MORE_OR_FEWER = frozenset({"another", "second", "third", "one"})
+_EXCHANGING = stem_set("replace swap trade")
+_SWITCHING = stem_set("switch change migrate move upgrade downgrade transfer")
 _PHASES = stem_set("stop quit finish")
 # These name the new value without a "to".
 _REACHING = stem_set("start begin hit reach rewrite redo settle")
@@ -38,7 +40,7 @@ def event(s: Statement, subject: list[str]) -> Predicate | None:
     is_plain = len(acted_on) == len(back) + len(rest) and verb == s.said
     acted_on = phrases.undated([token for token in acted_on if token not in back])
     traits = Trait.NEWS
-    if is_passive or not acted_on or acted_on[0].word in ("to", "on", "after", "for"):
+    if is_passive or not _has_object(acted_on):
         theme = subject if _befalls_subject(s, stem(verb)) else []
         if effect is Effect.QUITS and s.subject.is_person and stem(verb) != "die":
             effect = Effect.ENDS
@@ -54,12 +56,15 @@ def event(s: Statement, subject: list[str]) -> Predicate | None:
         theme = _tie(verb, acted_on)
     else:
         theme = definite(acted_on)
-    if effect in _ALTERING:  # what it was before is no part of the news
+    told = _new_value(verb, effect, rest)
+    if effect in _ALTERING:
         source = phrases.after(rest[: phrases.position(rest, ("to", "until"))], "from")
-        rest = [token for token in rest if token not in source]
+        rest = [token for token in rest if token not in source]  # no part of what holds now
+        if given_up := _given_up(verb, acted_on, source):
+            effect, theme = Effect.QUITS, given_up
     if effect is Effect.ENDS and not TIES.isdisjoint(theme[-1:]):
         effect = Effect.QUITS
-    return Predicate(traits, verb, rest, _new_value(verb, effect, rest), effect, theme)
+    return Predicate(traits, verb, rest, told, effect, theme)
 
 
 def _main_verb(s: Statement) -> tuple[str, Tokens]:
@@ -68,6 +73,12 @@ def _main_verb(s: Statement) -> tuple[str, Tokens]:
         if i and is_past(token.word) and not token.named:
             return token.word, [*s.rest[:i], *s.rest[i + 1 :]]
     return s.said, s.rest
+
+
+def _has_object(tokens: Tokens) -> bool:
+    """As "gave up on Italian" has, and "ended on Friday" has not."""
+    first = phrases.first_word(tokens)
+    return bool(definite(tokens)) if first == "on" else first not in ("", "to", "after", "for")
 
 
 def _befalls_subject(s: Statement, verb: str) -> bool:
@@ -87,10 +98,25 @@ def _is_part(tokens: Tokens) -> bool:
 
 
 def _tie(verb: str, acted_on: Tokens) -> list[str]:
-    """The object of an everyday verb, if it is a tie or was "dropped for" another."""
+    """The object of an everyday verb, if it is a tie, or a tool that was dropped."""
     theme = definite(acted_on)
-    is_exchange = stem(verb) == "drop" and phrases.is_name(phrases.after(acted_on, "for"))
+    is_product = phrases.first_word(acted_on) in lexicon.PRODUCTS
+    is_exchange = stem(verb) == "drop" and (
+        is_product or phrases.is_name(phrases.after(acted_on, "for"))
+    )
     return theme if is_exchange or not (TIES | GROUPS).isdisjoint(theme[-1:]) else []
+
+
+def _given_up(verb: str, acted_on: Tokens, source: Tokens) -> list[str]:
+    """The X of "switched from X" and "replaced X with Y", and any purpose that limits it."""
+    if stem(verb) in _EXCHANGING and (new := phrases.after(acted_on, "with", "for")):
+        source = acted_on
+    elif stem(verb) in _SWITCHING and source:
+        new = phrases.after(acted_on, "to")
+    else:
+        return []
+    purpose = phrases.after(new, "for", "in", "on")
+    return (given_up := definite(source)) and given_up + stems(purpose)
 
 
 def _new_value(verb: str, effect: Effect, rest: Tokens) -> Tokens:

@@ -12,7 +12,7 @@ from slm_core.language.claims.clauses import Tokens
 from slm_core.language.claims.grammar import SOMEONE, Statement
 from slm_core.language.remarks import scales
 from slm_core.language.remarks.events import event, is_event
-from slm_core.language.remarks.opposites import PERSONAL
+from slm_core.language.remarks.opposites import PERSONAL, TOOLS
 from slm_core.language.remarks.remark import CHALLENGING, Effect, Predicate, Remark, Trait
 from slm_core.language.remarks.states import state
 from slm_core.language.remarks.stems import runs, stem, stems, telling
@@ -21,10 +21,9 @@ from slm_core.records import ASSISTANT, Span
 
 _ADDING = frozenset({"also", "too", "other", "extra", "additional", "still"})
 _POINTING = lexicon.VAGUE - {"all", "each", "every", "me", "us", "one", "way", "any", "another"}
-_POINTING |= {"your", "their", "its"}
+_POINTING = _POINTING - {"everything"} | {"your", "their", "its"}
 _CUT_SHORT = (lexicon.PREPOSITIONS | lexicon.ARTICLES) - lexicon.PARTICLES
-_PLACING = frozenset({"at", "in", "on", "to", "with", "for", "of"})
-_WITH_UNIT = re.compile(r"[\d.,]+([cmk]m|[km]?g|lbs|[kmgt]b)")
+_WITH_UNIT = re.compile(r"[\d.,]+([cmk]m|[km]?g|lbs|[kmgt]b|%)")
 _ANNOUNCING = re.compile(
     r"(?i)\b(?:(?:update|correction|news)[:,!]|change of plans?|scratch that|(?:has|have) changed)"
 )
@@ -65,7 +64,9 @@ def _remark(s: Statement) -> Remark | None:
 def _subject(s: Statement) -> list[str]:
     named = [bare(word[0]) for word in words(f"{s.subject.alias} {s.subject.entity}")]
     is_clause = lexicon.PRONOUNS.intersection(named[1:]) - {"i"}
-    found = [] if is_clause else [*filter(None, map(telling, named))]
+    # In "my morning dose" the time tells which one is meant.
+    which = [word if word in lexicon.TIMES else telling(word) for word in named[:-1]]
+    found = [] if is_clause else [*filter(None, [*which, *map(telling, named[-1:])])]
     # News of my sister's husband is none of my sister.
     is_relation = s.subject.is_person and s.subject.noun and s.subject.owner not in ("", "I")
     return [" ".join(found)] if is_relation and found else found
@@ -90,13 +91,14 @@ def _assembled(s: Statement, subject: list[str], predicate: Predicate) -> Remark
     traits, verb, rest, told, effect, theme = predicate
     if subject and s.subject.is_person and not s.subject.entity.isupper():
         traits |= Trait.PERSONAL
+    if theme and not s.caseless and set(theme).isdisjoint(stems([t for t in s.clause if t.named])):
+        traits |= Trait.COMMON
     values = scales.measures([token.word for token in told])
     units = _units(told) if values else []
     names = _names(told, is_venue=s.verb in ("meet", "hold", "keep", "store"))
     valued = list(units)
     for phrase, scale, place in scales.opposites([verb, *(token.word for token in rest)]):
-        closed_for_now = scale == "doors" and effect == Effect.QUITS
-        if stem(phrase[0]) not in units and not closed_for_now:
+        if stem(phrase[0]) not in units and _is_value(phrase[0], scale, predicate):
             values.setdefault(scale, []).append((place, place))
             valued += filter(None, map(telling, phrase))
             if s.verb in ("be", "prefer") or scale in PERSONAL:
@@ -116,6 +118,13 @@ def _assembled(s: Statement, subject: list[str], predicate: Predicate) -> Remark
     )
 
 
+def _is_value(word: str, scale: str, predicate: Predicate) -> bool:
+    """Not in "closed the shop early", nor in "upgraded Postgres to 16"."""
+    if scale in TOOLS:
+        return any(token.word == word for token in predicate.told)
+    return scale != "doors" or predicate.effect is not Effect.QUITS
+
+
 def _names(told: Tokens, *, is_venue: bool) -> list[str]:
     """Or else, for where something takes place, the "library" of "at the library"."""
     names = stems([token for token in told if token.named or _is_code(token.word)])
@@ -128,7 +137,11 @@ def _is_code(word: str) -> bool:
 
 
 def _places(rest: Tokens) -> list[str]:
-    starts = (i + 1 for i, token in enumerate(rest) if token.word in _PLACING)
+    starts = (
+        i + 1
+        for i, token in enumerate(rest)
+        if token.word in ("at", "in", "on") or (token.word, i) == ("to", 0)
+    )
     return [word for start in starts for word in stems(phrases.noun_phrase(rest[start:]))]
 
 
@@ -138,7 +151,7 @@ def _units(tokens: Tokens) -> list[str]:
     found = []
     for i, token in enumerate(tokens, 1):
         if joined := _WITH_UNIT.fullmatch(token.word):
-            found.append(stem(joined[1]))
+            found.append(stem(joined[1].replace("%", "percent")))
         elif token.word == "one" or phrases.is_measured([token]):
             following = padded[i + 1]
             is_unit = following and following not in lexicon.FUNCTION_WORDS

@@ -45,6 +45,8 @@ class Trait(IntFlag):
     """Its subject is a person other than the speaker."""
     ACTIVITY = auto()
     """Its theme is something done, as "smoking", and so may be another remark's verb."""
+    COMMON = auto()
+    """Its theme was written in lower case, and so is not the name of a dog called Biscuit."""
     NEW = auto()
     """Its theme is "a new" one, which takes the place of what was called mine."""
     PART = auto()
@@ -77,7 +79,7 @@ class Remark(NamedTuple):
     phrases: list[list[str]]
     """Those after the verb, each a noun behind its modifiers."""
     places: list[str]
-    """The words that follow "in", "at" and the like."""
+    """The words that follow "in", "at" or "on", or a "to" right after the verb."""
     values: dict[str, list[Range]]
     """By scale: a measure's range, or a word's place among its opposites."""
     names: list[str]

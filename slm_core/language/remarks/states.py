@@ -10,7 +10,9 @@ _CUES = lexicon.CHANGE_CUES - {"lately"} | {"again", "finally"}
 _HEDGES = frozenset({"barely", "rarely", "hardly", "much", "often"})
 _OVER = dict.fromkeys(("over", "off", "gone"), Effect.ENDS) | {"history": Effect.QUITS}
 _OVER |= dict.fromkeys(("done", "finished"), Effect.COMPLETES)
-_HAVING = stem_set("am is are own use drive ride rent run owe keep belong live sleep")
+_HAVING = stem_set(
+    "am is are own use drive ride rent run owe keep belong live sleep subscribe bank"
+)
 _FEELINGS = lexicon.LIKING | lexicon.DISLIKING
 _MUSING = stem_set(" ".join(lexicon.MUSING)) - stem_set("see give come wait expect get plan")
 _SEEKING = stem_set("look search hunt shop wait save apply train study prepare revise")

@@ -9,8 +9,8 @@ from slm_core.language.claims.values import key_terms, read_value
 from slm_core.language.dates.phrases import MONTHS
 
 _IDLE = frozenset(
-    """get go goes have do be been being once left make take put keep use new whole entire own
-    last next current final myself ago few couple several stuff full good""".split()  # noqa: SIM905
+    """get go goes have do be been being once left make take put keep use new whole entire own last
+    next current final myself ago few couple several stuff full good""".split()  # noqa: SIM905
 ).union(
     MONTHS.split(),
     lexicon.FUNCTION_WORDS,
@@ -55,14 +55,14 @@ def stem_set(words: str) -> frozenset[str]:
 
 
 TIES = stem_set(
-    """account membership subscription contract service business plan job role position diet
-    treatment medication"""
+    """account membership subscription contract service business plan job role position diet"""
 )
 """To end one of these is to end what it is for: "closed my Barclays account"."""
 GROUPS = stem_set("company firm team band choir club society committee board union client customer")
 ASPECTS = TIES | stem_set(
     """name date deadline limit size length rate price cost fee dose dosage count number list total
-    amount level schedule slot frequency retention setting value rating score shift"""
+    amount level schedule slot frequency retention setting value rating score shift medication
+    lesson class session network application"""
 )
 """To alter one of these is to alter what it belongs to: "extended the report deadline"."""
 
