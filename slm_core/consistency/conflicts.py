@@ -76,7 +76,7 @@ def conflicts(reader: Reader) -> list[Conflict]:
 def _overturned(reader: Reader, fallen: Sequence[Fact]) -> Iterator[Clash]:
     """The remarks that gave way where no claim did, each as a claim of what its speaker says."""
     known = {(fact.key, fact.span[0]) for fact in fallen}
-    found = sorted(overturned(reader.remarks_of(None)))
+    found = sorted(overturned(reader))
     rows = reader.rows(list({place.key for pair in found for place in pair}))
 
     def fact(place: Place) -> Fact:

@@ -48,6 +48,8 @@ def file(
 
 def delete(writer: Writer, rows: Sequence[Row]) -> None:
     """Remove rows, and restore what they alone superseded."""
+    if not rows:
+        return
     keys, talk = {row.key for row in rows}, _conversation(rows)
     before = _neighbourhood(writer, writer.claims_of(list(keys)), talk) if talk else []
     unsure = overturning.affected(writer, writer.remarks_of([row.key for row in talk]))

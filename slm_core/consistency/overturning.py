@@ -1,7 +1,7 @@
 """Files remarks under their words, and finds those that later news overturns."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from slm_core.consistency.facts import KEPT, SUPPLIED, has_claims, hash_of
@@ -14,6 +14,7 @@ REACH = 16
 _MOST_IN_A_MEMORY = 8
 
 Remarks = Sequence[tuple[Span, Remark]]
+_Pair = tuple[StoredRemarks, StoredRemarks]
 
 
 class Place(NamedTuple):
@@ -53,53 +54,62 @@ def filed(row: Row, made: Remarks) -> list[StoredRemarks]:
 def affected(reader: Reader, entries: Sequence[StoredRemarks]) -> set[int]:
     """The keys of the memories whose marks may change if these entries come or go."""
     later = reader.remarks_beside(entries, REACH)
-    # Mostly nothing in a slot is news, and then nothing earlier need be read.
-    eventful = {entry.slot for entry in (*entries, *later) if any(_made(entry, CHALLENGING))}
+    # Mostly nothing from there on is news, and then nothing earlier need be read.
+    eventful = {entry.slot for entry in (*entries, *later) if _has_news(entry)}
     changed = [entry for entry in entries if entry.slot in eventful]
-    near = [*(entry for entry in later if entry.slot in eventful)]
-    near += reader.remarks_beside(changed, -REACH)
     keys = {entry.key for entry in entries}
-    others = [entry for entry in near if entry.key not in keys]
-    return {found.state.key for found in overturned(others) ^ overturned([*others, *changed])}
+    near = (*later, *reader.remarks_beside(changed, -REACH))
+    others = [entry for entry in near if entry.slot in eventful and entry.key not in keys]
+    without, with_them = _within_reach(others), _within_reach([*others, *changed])
+    pairs = without | with_them
+    differing = (pairs[at] for at in without.keys() ^ with_them.keys())
+    return {found.state.key for found in _compared(differing)}
 
 
 def challenges(reader: Reader, rows: Mapping[int, Row]) -> Iterator[Overturned]:
     """All news that overturns a remark of these memories, unless a user ruled otherwise."""
     own = reader.remarks_of(list(rows))
-    for found in overturned([*own, *reader.remarks_beside(own, REACH)], rows.keys()):
+    pairs = _within_reach([*own, *reader.remarks_beside(own, REACH)]).values()
+    for found in _compared(pair for pair in pairs if pair[0].key in rows):
         if found.news.id not in rows[found.state.key].notes.get(KEPT, ()):
             yield found
 
 
-def overturned(
-    entries: Iterable[StoredRemarks], keys: Collection[int] | None = None
-) -> set[Overturned]:
-    """Of the remarks of these memories, or of any, those that news within reach overturns."""
+def overturned(reader: Reader) -> set[Overturned]:
+    """In the whole scope, and regardless of rulings."""
+    return _compared(_within_reach(reader.remarks_of(None)).values())
+
+
+def _within_reach(entries: Iterable[StoredRemarks]) -> dict[tuple[int, int, int], _Pair]:
+    """Each entry that has news, after each of those before it. By their slot and keys."""
     slots: dict[int, dict[tuple[int, int], StoredRemarks]] = defaultdict(dict)
     for entry in entries:
         slots[entry.slot][entry.said, entry.key] = entry
+    ordered = ([slot[at] for at in sorted(slot)] for slot in slots.values())
+    return {
+        (later.slot, earlier.key, later.key): (earlier, later)
+        for slot in ordered
+        for place, later in enumerate(slot)
+        if _has_news(later)
+        for earlier in slot[max(place - REACH, 0) : place]
+    }
+
+
+def _compared(pairs: Iterable[_Pair]) -> set[Overturned]:
     return {
         Overturned(was, told)
-        for slot in slots.values()
-        for (was, state), (told, news) in _pairs([slot[at] for at in sorted(slot)], keys)
+        for earlier, later in pairs
+        for told, news in _made(later, CHALLENGING)
+        for was, state in _made(earlier, Trait.STANDING)
         if overturns(news, state)
     }
 
 
-_Made = tuple[Place, Remark]
+def _has_news(entry: StoredRemarks) -> bool:
+    return any(traits & CHALLENGING.value for _, _, traits, *_ in entry.body[1:])
 
 
-def _pairs(
-    slot: Sequence[StoredRemarks], keys: Collection[int] | None
-) -> Iterator[tuple[_Made, _Made]]:
-    for place, entry in enumerate(slot):
-        for news in _made(entry, CHALLENGING):
-            for earlier in slot[max(place - REACH, 0) : place]:
-                if keys is None or earlier.key in keys:
-                    yield from ((state, news) for state in _made(earlier, Trait.STANDING))
-
-
-def _made(entry: StoredRemarks, trait: Trait) -> Iterator[_Made]:
+def _made(entry: StoredRemarks, trait: Trait) -> Iterator[tuple[Place, Remark]]:
     id, *own = entry.body
     for start, end, traits, *rest in own:
         if traits & trait.value:

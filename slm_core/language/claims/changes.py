@@ -62,9 +62,7 @@ def _activity(s: Statement) -> Statement | None:
 
 
 def _alterations(s: Statement) -> Iterator[Claim]:
-    """ "We moved to Porto", "I raised the budget to $900", "I switched from tea to coffee"."""
-    if s.verb in ("replace", "swap", "trade"):
-        return
+    """ "We moved to Porto", "I raised the budget to $900", "I upgraded to the pro plan"."""
     altered = s.rest[: phrases.position(s.rest, ("from", "to", "until", "up", "down", "forward"))]
     new = phrases.after(s.rest, "to", "until")
     target = s.subject

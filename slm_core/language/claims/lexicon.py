@@ -74,13 +74,13 @@ DISLIKING = _set("hate dislike detest loathe")
 ENDING = _set("quit stop sell cancel ditch scrap abandon uninstall unsubscribe resign leave")
 ALTERING = _set(
     """move relocate switch change migrate upgrade downgrade update rename reschedule postpone push
-    shift raise increase bump extend lower reduce decrease drop rise replace swap trade put set cut
+    shift raise increase bump extend lower reduce decrease drop rise put set cut
     shorten trim boost adjust reassign"""
 )
 # These alter an amount or a time, and otherwise only say where something went.
 SHIFTING = _set("move push shift drop put cut")
 REPLYING = _set("reply respond answer")
-# A lasting tie to the object, which selling, quitting or switching ends.
+# A lasting tie to the object.
 HOLDING = _set(
     """have own use drive ride play learn study take attend subscribe date rent run wear practice
     practise drink eat smoke bank teach stay belong"""
@@ -107,7 +107,7 @@ VERBS = (
 ) | _set(
     """live reside base settle work employ join start begin become turn call name prefer keep weigh
     cost earn pay buy adopt delete report break retire end open close meet expire last schedule
-    land accept"""
+    land accept replace swap trade"""
 )
 
 # Nouns.

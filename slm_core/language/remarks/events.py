@@ -31,44 +31,61 @@ def is_event(s: Statement) -> bool:
 def event(s: Statement, subject: list[str]) -> Predicate | None:
     verb, rest = _main_verb(s)
     back = [token for token in s.clause if token.word == "back"]  # the rest comes without it
-    effect, acted_on = effect_of(verb, [*back, *rest])
-    is_passive = s.form in ("passive", "undergone") and verb == s.said
-    if not (s.positive and effect) or (effect in _ENDING and phrases.is_partial(rest)):
+    effect, beyond = effect_of(verb, [*back, *rest])
+    is_one_off = stem(verb) == "cancel" and phrases.is_passing(rest)
+    if (
+        not (s.positive and effect)
+        or is_one_off
+        or (effect in _ENDING and phrases.is_partial(rest))
+    ):
         return None
-    if stem(verb) == "cancel" and phrases.is_passing(rest):
-        return None
-    is_plain = len(acted_on) == len(back) + len(rest) and verb == s.said
-    acted_on = phrases.undated([token for token in acted_on if token not in back])
-    traits = Trait.NEWS
-    if is_passive or not _has_object(acted_on):
-        theme = subject if _befalls_subject(s, stem(verb)) else []
-        if effect is Effect.QUITS and s.subject.is_person and stem(verb) != "die":
-            effect = Effect.ENDS
-    elif stem(verb) in _PHASES and _is_activity(acted_on):
-        traits, theme = traits | Trait.ACTIVITY, stems(acted_on)
-    elif effect in (*_ENDING, Effect.GAINS) and _is_part(acted_on):
-        traits, theme = traits | Trait.PART, stems(acted_on)[:2]
-    elif effect is Effect.GAINS:
-        theme = stems(whole(acted_on))
-        if [token.word for token in acted_on[:2]] == ["a", "new"] and whole(acted_on) == acted_on:
-            traits |= Trait.NEW
-    elif (is_plain or stem(verb) == "split") and stem(verb) in EVERYDAY:
-        theme = _tie(verb, acted_on)
+    acted_on = phrases.undated([token for token in beyond if token not in back])
+    said = Predicate(Trait.NEWS, verb, rest, _new_value(verb, effect, rest), effect, [])
+    if (s.form in ("passive", "undergone") and verb == s.said) or not _has_object(acted_on):
+        said = _of_subject(said, s, subject)
     else:
-        theme = definite(acted_on)
-    told = _new_value(verb, effect, rest)
+        is_bare = verb == s.said and len(beyond) == len(back) + len(rest)
+        said = _of_object(said, acted_on, is_bare=is_bare or stem(verb) == "split")
     if effect in _ALTERING:
-        source = phrases.after(rest[: phrases.position(rest, ("to", "until"))], "from")
-        rest = [token for token in rest if token not in source]  # no part of what holds now
-        if given_up := _given_up(verb, acted_on, source):
-            effect, theme = Effect.QUITS, given_up
-    if effect is Effect.ENDS and not TIES.isdisjoint(theme[-1:]):
-        effect = Effect.QUITS
-    return Predicate(traits, verb, rest, told, effect, theme)
+        return _without_source(said, acted_on)
+    is_tie = effect is Effect.ENDS and not TIES.isdisjoint(said.theme[-1:])
+    return said._replace(effect=Effect.QUITS) if is_tie else said
+
+
+def _of_subject(said: Predicate, s: Statement, subject: list[str]) -> Predicate:
+    verb = stem(said.verb)
+    # A dog that died is gone and a phone is not. With a band that split up it is the reverse.
+    befalls = {"die": s.subject.is_person, "split": not s.subject.is_person}
+    theme = subject if befalls.get(verb, verb not in PARTIAL) else []
+    may_return = said.effect is Effect.QUITS and s.subject.is_person and verb != "die"
+    return said._replace(effect=Effect.ENDS if may_return else said.effect, theme=theme)
+
+
+def _of_object(said: Predicate, acted_on: Tokens, *, is_bare: bool) -> Predicate:
+    """A verb `is_bare` if no particle or "had it" sets it apart from its everyday sense."""
+    verb, traits = stem(said.verb), said.traits
+    if verb in _PHASES and _is_activity(acted_on):
+        return said._replace(traits=traits | Trait.ACTIVITY, theme=stems(acted_on))
+    if said.effect in (*_ENDING, Effect.GAINS) and _is_part(acted_on):
+        return said._replace(traits=traits | Trait.PART, theme=stems(acted_on)[:2])
+    if said.effect is Effect.GAINS:
+        gained = whole(acted_on)
+        is_new = [token.word for token in gained[:2]] == ["a", "new"] and gained == acted_on
+        return said._replace(traits=traits | Trait.NEW if is_new else traits, theme=stems(gained))
+    is_everyday = is_bare and verb in EVERYDAY
+    return said._replace(theme=_tie(verb, acted_on) if is_everyday else definite(acted_on))
+
+
+def _without_source(said: Predicate, acted_on: Tokens) -> Predicate:
+    """What a thing was changed from is no part of what holds now, and may have been given up."""
+    source = phrases.after(said.rest[: phrases.position(said.rest, ("to", "until"))], "from")
+    said = said._replace(rest=[token for token in said.rest if token not in source])
+    given_up = _given_up(stem(said.verb), acted_on, source)
+    return said._replace(effect=Effect.QUITS, theme=given_up) if given_up else said
 
 
 def _main_verb(s: Statement) -> tuple[str, Tokens]:
-    """ "Ripped" in "had the hob ripped out"."""
+    """It is "ripped" in "had the hob ripped out"."""
     for i, token in enumerate(s.rest[: _LONGEST_OBJECT + 1] if s.verb in ("have", "get") else ()):
         if i and is_past(token.word) and not token.named:
             return token.word, [*s.rest[:i], *s.rest[i + 1 :]]
@@ -79,13 +96,6 @@ def _has_object(tokens: Tokens) -> bool:
     """As "gave up on Italian" has, and "ended on Friday" has not."""
     first = phrases.first_word(tokens)
     return bool(definite(tokens)) if first == "on" else first not in ("", "to", "after", "for")
-
-
-def _befalls_subject(s: Statement, verb: str) -> bool:
-    """A dog that died is gone and a phone is not. With a band that split up it is the reverse."""
-    if verb in ("die", "split"):
-        return s.subject.is_person == (verb == "die")
-    return verb not in PARTIAL
 
 
 def _is_activity(tokens: Tokens) -> bool:
@@ -101,17 +111,15 @@ def _tie(verb: str, acted_on: Tokens) -> list[str]:
     """The object of an everyday verb, if it is a tie, or a tool that was dropped."""
     theme = definite(acted_on)
     is_product = phrases.first_word(acted_on) in lexicon.PRODUCTS
-    is_exchange = stem(verb) == "drop" and (
-        is_product or phrases.is_name(phrases.after(acted_on, "for"))
-    )
-    return theme if is_exchange or not (TIES | GROUPS).isdisjoint(theme[-1:]) else []
+    is_tool = verb == "drop" and (is_product or phrases.is_name(phrases.after(acted_on, "for")))
+    return theme if is_tool or not (TIES | GROUPS).isdisjoint(theme[-1:]) else []
 
 
 def _given_up(verb: str, acted_on: Tokens, source: Tokens) -> list[str]:
     """The X of "switched from X" and "replaced X with Y", and any purpose that limits it."""
-    if stem(verb) in _EXCHANGING and (new := phrases.after(acted_on, "with", "for")):
+    if verb in _EXCHANGING and (new := phrases.after(acted_on, "with", "for")):
         source = acted_on
-    elif stem(verb) in _SWITCHING and source:
+    elif verb in _SWITCHING and source:
         new = phrases.after(acted_on, "to")
     else:
         return []
