@@ -36,7 +36,9 @@ def _known_frames(s: Statement) -> Iterator[Claim]:
     elif verb in ("work", "employ"):
         if [token.word for token in rest[:2]] in (["as", "a"], ["as", "an"]):
             yield claim(s, OCCUPATION, phrases.noun_phrase(rest[1:]))
-        yield from frames.employer(s, rest[phrases.position(rest, ("at", "for", "by")) or 0 :])
+        # "I'm working on a gift for Sarah" names no employer.
+        links = ("at",) if phrases.first_word(rest) == "on" else ("at", "for", "by")
+        yield from frames.employer(s, rest[phrases.position(rest, links) or 0 :])
     elif verb in lexicon.LIKING or (verb in lexicon.DISLIKING and s.positive):
         likes = s.positive and verb in lexicon.LIKING
         yield from frames.one_of_many(s, "like", rest, positive=likes)

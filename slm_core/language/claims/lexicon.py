@@ -152,7 +152,7 @@ PRODUCTS = _set(
     jira gmail outlook google apple microsoft amazon azure heroku vercel docker kubernetes terraform
     postgres redis kafka python rust go kotlin swift react vue angular django flask vim neovim emacs
     git spotify netflix figma stripe shopify salesforce excel verizon plan step phase chapter
-    marketing finance sales engineering operations accounting support"""
+    marketing finance sales engineering operations accounting support terminal gate room"""
 )
 
 # Adjectives.

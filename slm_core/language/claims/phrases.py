@@ -110,10 +110,11 @@ def is_recurring(tokens: Tokens) -> bool:
 def is_partial(tokens: Tokens) -> bool:
     """Whether it holds only at times, as in "I quit coffee in the afternoons"."""
     words = [token.word for token in tokens]
+    singulars = [word.removesuffix("s") for word in words]
     return not _LIMITING.isdisjoint(words) or any(
         (first == "at" and second in _OCCASIONS)
         or (first == "after" and "time" in read_value(second).measures)
-        or (first == "for" and second in ("a", "the") and not lexicon.TIMES.isdisjoint(words))
+        or (first == "for" and second in ("a", "the") and not lexicon.TIMES.isdisjoint(singulars))
         for first, second in pairwise(words)
     )
 

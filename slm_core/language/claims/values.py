@@ -29,6 +29,8 @@ _MONTHS = [month[:3] for month in MONTHS.split()]
 _MONTH = "|".join([*MONTHS.split(), *_MONTHS, "sept"])
 _DIGITS = r"\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?"
 NUMBER = "|".join([_DIGITS, *_COUNTS.split(), "fifteen|twenty|thirty|forty|fifty"])
+_CONDITION = re.compile(r"\b(?:for(?! good)|on|during|of) .*")
+_MOST_GROWTH = 10
 _US_STATES = """alabama alaska arizona arkansas california colorado connecticut delaware florida
     hawaii idaho illinois indiana iowa kansas kentucky louisiana maine maryland massachusetts
     michigan minnesota mississippi missouri montana nebraska nevada ohio oklahoma oregon
@@ -42,6 +44,8 @@ class Value:
 
     measures: dict[str, list[Range]]
     terms: tuple[str, ...]
+    conditions: frozenset[str]
+    """The terms that say when or of what a measure holds: "$62 on holidays"."""
 
     def implies(self, other: "Value") -> bool:
         """Whether this says all that `other` says: "an old red car" implies "a car"."""
@@ -56,14 +60,25 @@ class Value:
         if self.measures or earlier.measures:
             # "At 10 on Sundays" does not replace "at 6", nor "12 films" replace "4 old films".
             apart = mine ^ theirs if "amount" in self.measures else mine - theirs
-            alike = nested and (change or apart <= PERIODS)
-            return alike and self._measures_differ(earlier, change)
+            alike = self._may_follow(earlier) if change else apart <= PERIODS
+            return nested and alike and self._measures_differ(earlier, change)
         orders = (self.terms, earlier.terms), (earlier.terms, self.terms)
         return not (nested or any(_abbreviates(*order) for order in orders))
 
+    def _may_follow(self, earlier: "Value") -> bool:
+        """News may leave out words, but no condition, nor the "a month" of a far smaller sum."""
+        apart = {*self.terms} ^ {*earlier.terms}
+        sums = self.measures.get("amount"), earlier.measures.get("amount")
+        if apart and sums[0] and sums[1] and not are_comparable(sums[0], sums[1]):
+            return False
+        return apart.isdisjoint(self.conditions | earlier.conditions)
+
     def _measures_differ(self, other: "Value", change: bool) -> bool:
         if shared := self.measures.keys() & other.measures.keys():
-            return not all(overlap(self.measures[kind], other.measures[kind]) for kind in shared)
+            differing = {
+                kind for kind in shared if not overlap(self.measures[kind], other.measures[kind])
+            }
+            return bool(differing) and not differing >= {"amount", "weekday"}  # a dose for each day
         # "Friday" may become "2 May", and "at 9:15" just "10".
         kinds = {*self.measures, *other.measures}
         return change and kinds in ({"date", "weekday"}, {"time", "amount"})
@@ -94,7 +109,15 @@ def read_value(text: str) -> Value:
             if kind != "amount" or not _is_part_of_name(match):
                 measures.setdefault(kind, []).extend(read(match))
                 text = f"{text[: match.start()]} {text[match.end() :]}"
-    return Value(measures, key_terms(text, _FILLER))
+    condition = _CONDITION.search(text)
+    conditions = frozenset(key_terms(condition[0], _FILLER) if condition else ()) - PERIODS
+    return Value(measures, key_terms(text, _FILLER), conditions)
+
+
+def are_comparable(these: list[Range], those: list[Range]) -> bool:
+    """Unlike a loan's payment and its balance, two values of one amount are of one size."""
+    smaller, larger = sorted((these[0][0], those[0][0]))
+    return larger <= _MOST_GROWTH * max(smaller, 1)
 
 
 def _is_part_of_name(match: re.Match[str]) -> bool:
@@ -103,6 +126,8 @@ def _is_part_of_name(match: re.Match[str]) -> bool:
     after = match.string[match.end() :].split()
     in_digits = any(word[-1].isdigit() for word in before + after[:1])
     follows_name = any(word != word.lower() for word in before)
+    if not match[0][0].isalnum():
+        return False  # "$80"
     return in_digits or follows_name or (bool(after) and all(word.istitle() for word in after))
 
 

@@ -81,7 +81,10 @@ def _without_source(said: Predicate, acted_on: Tokens) -> Predicate:
     source = phrases.after(said.rest[: phrases.position(said.rest, ("to", "until"))], "from")
     said = said._replace(rest=[token for token in said.rest if token not in source])
     given_up = _given_up(stem(said.verb), acted_on, source)
-    return said._replace(effect=Effect.QUITS, theme=given_up) if given_up else said
+    if given_up:
+        return said._replace(effect=Effect.QUITS, theme=given_up)
+    # "Switched the service to OAuth" need not replace what else was said of the service.
+    return said._replace(effect=Effect.SHIFTS) if said.told else said
 
 
 def _main_verb(s: Statement) -> tuple[str, Tokens]:
@@ -116,20 +119,24 @@ def _tie(verb: str, acted_on: Tokens) -> list[str]:
 
 
 def _given_up(verb: str, acted_on: Tokens, source: Tokens) -> list[str]:
-    """The X of "switched from X" and "replaced X with Y", and any purpose that limits it."""
+    """The X of "switched from X" and "replaced X with Y", behind whatever limits the change."""
     if verb in _EXCHANGING and (new := phrases.after(acted_on, "with", "for")):
-        source = acted_on
+        source, moved = acted_on, []
     elif verb in _SWITCHING and source:
+        # Whoever "moved my IRA from Chase" may still bank there.
+        moved = [] if verb == stem("change") else stems(phrases.noun_phrase(acted_on))
         new = phrases.after(acted_on, "to")
     else:
         return []
-    purpose = phrases.after(new, "for", "in", "on")
-    return (given_up := definite(source)) and given_up + stems(purpose)
+    purpose = stems(phrases.after(new, "for", "in", "on"))
+    return (given_up := definite(source)) and moved + purpose + given_up
 
 
 def _new_value(verb: str, effect: Effect, rest: Tokens) -> Tokens:
     """Without the event's own date."""
     new = phrases.after(rest, "to", "until")
+    if new and phrases.is_measured(rest[:1]):
+        return []  # "moved $500 of my savings to ..."
     if new and (effect in _ALTERING or stem(verb) == "drop"):
         return phrases.undated(new, keep_first=True)
     if stem(verb) in _REACHING:

@@ -16,7 +16,7 @@ _OF_THINGS = {
     "whereabouts": "lost, missing | found, turned up",
     "tenure": "rent, lease | own, bought",
     "shift": "night | day",
-    "hour": "morning, before work | afternoon | evening, after work",
+    "hour": "morning, before work | afternoon | evening, after work | night",
     "presence": """remote, remotely, from home, online, virtual | hybrid
         | in office, from office, in person, in-person, onsite, on-site, on site""",
     "hours": "full-time, full time | part-time, part time",

@@ -23,7 +23,8 @@ _ADDING = frozenset({"also", "too", "other", "extra", "additional", "still"})
 _POINTING = lexicon.VAGUE - {"all", "each", "every", "me", "us", "one", "way", "any", "another"}
 _POINTING = _POINTING - {"everything"} | {"your", "their", "its"}
 _CUT_SHORT = (lexicon.PREPOSITIONS | lexicon.ARTICLES) - lexicon.PARTICLES
-_WITH_UNIT = re.compile(r"[\d.,]+([cmk]m|[km]?g|lbs|[kmgt]b|%)")
+_CURRENCIES = frozenset({"dollar", "euro", "buck", "quid"})
+_WITH_UNIT = re.compile(r"[\d.,]+([cmk]m|mcg|[km]?g|ml|iu|lbs|[kmgt]b|%)")
 _ANNOUNCING = re.compile(
     r"(?i)\b(?:(?:update|correction|news)[:,!]|change of plans?|scratch that|(?:has|have) changed)"
 )
@@ -140,7 +141,7 @@ def _places(rest: Tokens) -> list[str]:
     starts = (
         i + 1
         for i, token in enumerate(rest)
-        if token.word in ("at", "in", "on") or (token.word, i) == ("to", 0)
+        if token.word in ("at", "in", "on") or (not i and token.word in ("to", "with"))
     )
     return [word for start in starts for word in stems(phrases.noun_phrase(rest[start:]))]
 
@@ -156,4 +157,4 @@ def _units(tokens: Tokens) -> list[str]:
             following = padded[i + 1]
             is_unit = following and following not in lexicon.FUNCTION_WORDS
             found.append(stem(following) if is_unit else telling(padded[i - 1]))
-    return [*filter(None, found)]
+    return [unit for unit in found if unit and unit not in _CURRENCIES]

@@ -37,6 +37,8 @@ class Trait(IntFlag):
     DECIDING = auto()
     """It names one of several opposites outright, which overturns the others even as no news."""
     HABIT = auto()
+    LIMITED = auto()
+    """Its amount holds only in some cases, which news of the usual amount says nothing of."""
     ONGOING = auto()
     SEEKING = auto()
     OPINION = auto()
@@ -79,7 +81,7 @@ class Remark(NamedTuple):
     phrases: list[list[str]]
     """Those after the verb, each a noun behind its modifiers."""
     places: list[str]
-    """The words that follow "in", "at" or "on", or a "to" right after the verb."""
+    """The words that follow "in", "at" or "on", or a "with" or "to" right after the verb."""
     values: dict[str, list[Range]]
     """By scale: a measure's range, or a word's place among its opposites."""
     names: list[str]

@@ -1,6 +1,7 @@
 """Whether a later remark gives the same thing another value."""
 
-from slm_core.language.claims.values import overlap
+from slm_core.language.claims import lexicon
+from slm_core.language.claims.values import are_comparable, overlap
 from slm_core.language.remarks.endings import MOST_UNMET
 from slm_core.language.remarks.opposites import MUTUAL, PERSONAL, TOOLS
 from slm_core.language.remarks.remark import Effect, Remark, Trait
@@ -9,6 +10,7 @@ from slm_core.language.remarks.stems import ASPECTS, stem_set
 
 _KINDS_OF_TOOL = stem_set(" ".join(TOOLS) + " ci laptop computer os")
 _USING = stem_set("run host write store deploy build manage base like") | {""}
+_PRODUCTS = stem_set(" ".join(lexicon.PRODUCTS))
 _SWITCHES = (Effect.QUITS, Effect.REPLACES, Effect.SHIFTS)
 
 
@@ -35,8 +37,8 @@ def contradicts(later: Remark, state: Remark) -> bool:
 def revalues(news: Remark, state: Remark) -> bool:
     """As "we pushed standup to 10" does the time in "standup is at 9"."""
     rivals, values = rival_scales(news, state) - PERSONAL, {*news.valued, *state.valued}
-    if _count_other_things(news, state):
-        rivals.discard("amount")
+    if "amount" in rivals and _count_other_things(news, state):
+        return False
     if state.has(Trait.OPINION):
         rivals -= MEASURES
     if "doors" in rivals and rivals & MEASURES:
@@ -51,10 +53,16 @@ def revalues(news: Remark, state: Remark) -> bool:
 
 
 def _count_other_things(news: Remark, state: Remark) -> bool:
-    """A bare number may count anything, but is no share, and of a person it is an age."""
-    units = news.units + state.units
-    is_telling = (news.units and state.units) or "percent" in units or state.has(Trait.PERSONAL)
-    return bool(units and is_telling) and set(news.units).isdisjoint(state.units)
+    """As a dose and its price do, or the morning's dose and the evening's."""
+    if not are_comparable(news.values["amount"], state.values["amount"]):
+        return True
+    if state.has(Trait.LIMITED) and not state.nouns <= news.words | set(state.valued):
+        return True
+    occasions = {"hour", "season"} & {*news.values, *state.values}
+    if any(news.values.get(scale) != state.values.get(scale) for scale in occasions):
+        return True
+    unit_is_named = not {*news.units, *news.words}.isdisjoint(state.units)
+    return "weekday" in rival_scales(news, state) or bool(news.units + state.units) != unit_is_named
 
 
 def _switches(news: Remark, state: Remark) -> bool:
@@ -71,12 +79,18 @@ def _renames(news: Remark, state: Remark) -> bool:
     differ = set(news.names) - state.words and set(state.names) - news.words
     if not differ or state.has(Trait.OPINION) or news.has(Trait.DENIED):
         return False
+    # A program has a host, a language and more, so any of its names may be the one that stays.
+    is_program = not _PRODUCTS.isdisjoint((*news.names, *state.names))
+    if is_program or set(state.names).isdisjoint(state.places):
+        return False
     if news.has(Trait.STANDING):
         is_placed = news.subject and not set(news.names).isdisjoint(news.places)
         # Where a person "is" says little about where they work or live.
         is_lasting = news.verb or not state.has(Trait.PERSONAL)
         return bool(is_placed and is_lasting) and news.verb == state.verb
-    return news.effect in (Effect.REPLACES, Effect.SHIFTS) and not state.has(Trait.PERSONAL)
+    return news.effect == Effect.SHIFTS and not (
+        state.verb or state.has(Trait.PERSONAL | Trait.HABIT)
+    )
 
 
 def _shared(news: Remark, state: Remark) -> set[str]:

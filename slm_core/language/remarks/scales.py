@@ -74,6 +74,8 @@ def opposites(words: Sequence[str]) -> Iterator[Opposite]:
 def _stands_alone(found: Opposite, words: Sequence[str]) -> bool:
     """Unlike the "vegan" of "a vegan burger", and the "fired" of "I fired the builder"."""
     last, *following = words[len(found.words) - 1 :]
+    if (last, *following[:1]) == ("up", "to"):
+        return False  # "we split up to look for it"
     takes_object = last in lexicon.PREPOSITIONS or last == "dating"
     return takes_object or not following or not telling(following[0])
 

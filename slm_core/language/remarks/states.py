@@ -22,11 +22,13 @@ def state(s: Statement, subject: list[str]) -> Predicate | None:
     first, said = phrases.first_word(s.rest), {token.word for token in s.clause}
     seeking = stem(s.said) in _SEEKING and first in ("for", "up")
     musing = stem(s.said) in _MUSING or (s.verb, first) == ("have", "to") or s.subject == SOMEONE
-    if (musing and not seeking) or phrases.is_passing(s.rest) or said & _HEDGES:
+    passing = phrases.is_passing(s.rest) or (s.form == "progressive" and phrases.is_partial(s.rest))
+    if (musing and not seeking) or passing or said & _HEDGES:
         return None
     traits = Trait.STANDING
     for trait, holds in (
         (Trait.SEEKING, seeking),
+        (Trait.LIMITED, _is_limited(s.rest)),
         (Trait.HABIT, _is_habit(s)),
         (Trait.ONGOING, s.said.endswith("ing") or (s.verb, first) == ("be", "on")),
         (Trait.OPINION, s.verb in _FEELINGS or (s.verb == "be" and _is_judgement(s.rest))),
@@ -62,6 +64,13 @@ def _is_habit(s: Statement) -> bool:
         return phrases.is_plural(phrases.head(s.rest)) and not phrases.is_measured(s.rest)
     is_doing = s.form == "present" and s.subject.is_person and stem(s.said) not in _HAVING
     return is_doing and phrases.first_word(s.rest) != "in"
+
+
+def _is_limited(rest: Tokens) -> bool:
+    """As by "during happy hour", "on holidays" and "for exports"."""
+    link, noun = ["", "", *(token.word for token in rest)][-2:]
+    is_kind = link in ("for", "on") and phrases.is_plural(noun) and bool(telling(noun))
+    return is_kind or bool(phrases.after(rest, "during"))
 
 
 def _is_judgement(rest: Tokens) -> bool:
