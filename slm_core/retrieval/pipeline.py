@@ -12,8 +12,9 @@ import numpy as np
 from slm_core.engine import Engine
 from slm_core.index.filters import Filter
 from slm_core.language.queries import Query, understand
+from slm_core.language.rewording import as_user
 from slm_core.models.embedder import Encoding
-from slm_core.records import DAY, Floats, Hit, to_micros
+from slm_core.records import CONVERSATION, DAY, Floats, Hit, to_micros
 from slm_core.retrieval import direct, reranker
 from slm_core.retrieval.adjusting import adjust
 from slm_core.retrieval.candidates import gather
@@ -45,7 +46,8 @@ class Request:
 
 
 def recall(engine: Engine, scopes: Sequence[str], request: Request) -> list[Hit]:
-    query = understand(request.text, request.now)
+    of_a_user = CONVERSATION in request.collections
+    query = understand(as_user(request.text) if of_a_user else request.text, request.now)
     encode = cache(engine.encoder.encode_query)
     hits = []
     for scope in scopes:

@@ -1,6 +1,5 @@
 """Whose words a query asks about."""
 
-import re
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,25 +9,14 @@ import numpy as np
 from slm_core.index.scope import ScopeIndex
 from slm_core.language.entities import listeners_name, own_name
 from slm_core.language.queries import Query
-from slm_core.language.terms import bare, fold, hashes, words
+from slm_core.language.rewording import as_named_speaker
+from slm_core.language.terms import bare, hashes, words
 from slm_core.records import ASSISTANT, USER, Mask
 from slm_core.storage.codec import decode, encode
 
 _FUZZY_SPEAKERS = 32  # among more, a near miss is as likely to be someone else
 _SHORTEST_NICKNAME = 3
 _NEAR_MISS = 0.75
-_GRAMMAR = [  # \0 marks a word that stands for a name
-    (re.compile(pattern), mended)
-    for pattern, mended in {
-        "\0I (?=\0)": "",
-        "\0I and \0I": "we",
-        "\0I and \0my": "our",
-        r"\b([Dd]o)es \0I": r"\1 I",
-        r"\b([Hh]a)s \0I": r"\1ve I",
-        r"\b[Ii]s \0I": "am I",
-        r"\b(with|to|by|for|about|of) \0I": r"\1 me",
-    }.items()
-]
 
 
 class Subjects(NamedTuple):
@@ -38,21 +26,8 @@ class Subjects(NamedTuple):
     """What the query calls them."""
 
     def own_words(self, text: str) -> str:
-        """The query as they would put it. People speak of themselves as "I", not by name."""
-        if not self.names:
-            return text
-        name_words = {word for name in self.names for word in name.split()}
-        pieces: list[str] = []
-        done = 0
-        for word in words(text):
-            if bare(word.group()) in name_words:
-                possessive = bare(word.group()) != fold(word.group())
-                pieces += text[done : word.start()], "\0my" if possessive else "\0I"
-                done = word.end()
-        marked = "".join([*pieces, text[done:]])
-        for pattern, mended in _GRAMMAR:
-            marked = pattern.sub(mended, marked)
-        return marked.replace("\0", "")
+        """The query as they would put it."""
+        return as_named_speaker(text, self.names) if self.names else text
 
     def rows(self, index: ScopeIndex) -> Mask:
         """What they said, and what others said of them rather than to them."""
