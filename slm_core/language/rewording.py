@@ -17,11 +17,13 @@ _GRAMMAR = [  # \0 marks a word that stands for a name
         r"\b(with|to|by|for|about|of) \0I": r"\1 me",
     }.items()
 ]
-# An agent calls its user so. To a programmer "the user table" is no person.
+# To a programmer "the user table" is no person.
+_OF_SOFTWARE = """table model schema class object id record service interface input agent session
+    role story stories experience manual guide base flow auth authentication login registration
+    account data"""
 _THE_USER = re.compile(
-    r"(?:\bthe |\A)user(?P<owns>['’]s)?\b(?![-_.]\w)(?! (?:table|model|schema|class|object|id"
-    r"|record|service|interface|input|agent|session|role|stor(?:y|ies)|experience|manual|guide"
-    r"|base|flow|auth\w*|login|registration|account|data)s?\b)",
+    r"(?:(?P<the>\bthe )|\A)user(?:(?P<owns>['’]s)\b|\b(?![-.]\w)"
+    rf"(?! (?:{'|'.join(_OF_SOFTWARE.split())})s?\b))",
     re.IGNORECASE,
 )
 
@@ -39,7 +41,8 @@ def as_named_speaker(text: str, names: Set[str]) -> str:
 
 
 def as_user(text: str) -> str:
-    marked = _THE_USER.sub(lambda user: "\0my" if user["owns"] else "\0I", text)
+    """A bare "user" heads keywords, as in "user allergies"."""
+    marked = _THE_USER.sub(lambda user: "\0I" if user["the"] and not user["owns"] else "\0my", text)
     return text if marked == text else _mended(marked)
 
 

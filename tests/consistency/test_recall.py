@@ -140,3 +140,24 @@ def test_a_short_question_takes_the_step_that_it_names(linked):
 def test_the_facts_that_join_two_entities_reach_the_top(linked):
     found = ids(linked, "How is Ivo connected to Quillfeather?")
     assert {"author", "job", "seat", "home"} <= set(found)
+
+
+@pytest.mark.parametrize(
+    ("asked", "own_words"),
+    [
+        ("Where does the user live?", "Where do I live?"),
+        ("Is the user allergic to anything?", "am I allergic to anything?"),
+        ("What is the user's city?", "What is my city?"),
+        ("user allergies", "my allergies"),
+    ],
+)
+def test_an_agent_may_ask_about_the_user(moved, asked, own_words):
+    hits, own = (moved.recall(query, 3) for query in (asked, own_words))
+    assert [hit.id for hit in hits] == [hit.id for hit in own]
+    assert [hit.score for hit in hits] == pytest.approx([hit.score for hit in own])
+
+
+def test_the_user_table_is_no_person(memory):
+    memory.add("My table is made of oak.")
+    table = memory.add("Accounts are kept in the user table.")
+    assert ids(memory, "What is in the user table?")[0] == table

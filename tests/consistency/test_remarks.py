@@ -161,6 +161,7 @@ LOOK_ALIKES = [
     ("i live in leeds", "i live in hoodies"),
     # No news.
     (BAND, "The band split up in 2009."),
+    ("We host on AWS.", "At my last job we migrated from AWS to Azure."),
     (BAND, "What if the band split up?"),
     (BAND, "The band might split up."),
     ("I don't have a car.", "I had a car in college."),
