@@ -18,6 +18,7 @@ def stale(memory, id):
     ("earlier", "later", "supersedes"),
     [
         (LISBON, PORTO, True),
+        (LISBON, "I moved to Porto for the weather.", True),
         ("I'm vegetarian.", "I'm not vegetarian anymore.", True),
         ("Our budget for the kitchen is $18,000.", "We raised the kitchen budget to 24k.", True),
         ("Standup is at 9:30.", "standup moved to 10:15", True),

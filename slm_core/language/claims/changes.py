@@ -73,7 +73,7 @@ def _alterations(s: Statement) -> Iterator[Claim]:
     elif phrases.noun_phrase(altered) and altered[0].word not in ("out", "here"):
         return
     moved = s.verb in ("move", "relocate") and target is s.subject
-    moved &= phrases.head(phrases.after(new, "for")).lower() in lexicon.REASONS_TO_MOVE
+    moved &= phrases.head(phrases.after(new, "for")).lower() not in lexicon.SERVICES
     if moved and not phrases.starts_with_measure(new) and (homes := list(frames.home(s, new))):
         yield from homes
         return

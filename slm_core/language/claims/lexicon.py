@@ -144,8 +144,11 @@ JOBS = _set(
     waiter waitress barista bartender cashier driver pilot mechanic electrician plumber carpenter
     farmer journalist editor librarian officer firefighter assistant technician freelancer"""
 )
-# Whoever "moved to Monzo for banking" lives where they did. Most people give no reason.
-REASONS_TO_MOVE = _set("work job role career school college university uni family love good") | {""}
+# Whoever "moved to Monzo for banking" lives where they did.
+SERVICES = _set(
+    """account accounts banking payments invoices insurance gas electricity energy broadband
+    internet email chat notes docs tickets hosting storage backups"""
+)
 # "We moved to Slack" or "to Marketing" changes nobody's home.
 PRODUCTS = _set(
     """android linux ubuntu debian windows mac chrome firefox safari slack teams zoom discord notion
