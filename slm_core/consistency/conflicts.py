@@ -86,9 +86,10 @@ def _overturned(reader: Reader, fallen: Sequence[Fact]) -> Iterator[Clash]:
         return facts_of(row, [claim])[0]
 
     for state, news in found:
-        if (state.key, state.span[0]) not in known and news.id not in fact(state).kept:
-            known.add((state.key, state.span[0]))
-            yield Clash(fact(state), fact(news))
+        clause = state.key, state.span[0]
+        if clause not in known and news.id not in (stale := fact(state)).kept:
+            known.add(clause)
+            yield Clash(stale, fact(news))
 
 
 def _cycles(facts: Sequence[Fact]) -> Iterator[list[Fact]]:

@@ -54,6 +54,11 @@ def has_claims(record: Record) -> bool:
     return record.collection == CONVERSATION and record.searchable
 
 
+def spoken_for(record: Record) -> str:
+    """Who its "I" is. What an assistant claims, it claims about its user."""
+    return record.speaker if record.speaker and record.speaker != ASSISTANT else USER
+
+
 def read_claims(extractor: ClaimExtractor, row: Row) -> list[Claim]:
     """The caller's claims or else the extractor's, with "I" and "my" spelt out."""
     record = row.record
@@ -64,8 +69,7 @@ def read_claims(extractor: ClaimExtractor, row: Row) -> list[Claim]:
     else:
         found = extractor.extract(record.text, speaker=record.speaker, at=record.local_at)
     claims = [_aware(claim, record.local_at.tzinfo) for claim in _all_claims(found)]
-    # What an assistant claims, it claims about its user.
-    speaker = record.speaker if record.speaker and record.speaker != ASSISTANT else USER
+    speaker = spoken_for(record)
     return [
         replace(
             claim,

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from slm_core.consistency.facts import KEPT, SUPPLIED, has_claims, hash_of
+from slm_core.consistency.facts import KEPT, SUPPLIED, has_claims, hash_of, spoken_for
 from slm_core.language.remarks import CHALLENGING, Remark, Trait, anchors, overturns, remarks
-from slm_core.records import ASSISTANT, USER, Row, Span, to_micros
+from slm_core.records import Row, Span, to_micros
 from slm_core.storage.protocol import Reader, StoredRemarks
 
 REACH = 16
@@ -40,8 +40,7 @@ def read_remarks(row: Row) -> Remarks:
 
 def filed(row: Row, made: Remarks) -> list[StoredRemarks]:
     """A memory's entry in the slot of each word. Each speaker has their own slots."""
-    record, slots = row.record, defaultdict(list)
-    speaker = USER if record.speaker in (None, "", ASSISTANT) else record.speaker
+    record, speaker, slots = row.record, spoken_for(row.record), defaultdict(list)
     for span, remark in made:
         for anchor in sorted(anchors(remark)):
             slots[hash_of(f"{anchor} {speaker}")].append([*span, *remark])
@@ -106,7 +105,7 @@ def _compared(pairs: Iterable[_Pair]) -> set[Overturned]:
 
 
 def _has_news(entry: StoredRemarks) -> bool:
-    return any(traits & CHALLENGING.value for _, _, traits, *_ in entry.body[1:])
+    return any(_made(entry, CHALLENGING))
 
 
 def _made(entry: StoredRemarks, trait: Trait) -> Iterator[tuple[Place, Remark]]:

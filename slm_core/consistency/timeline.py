@@ -10,11 +10,10 @@ from slm_core.geometry.sheaf import Stalk, in_conflict
 from slm_core.language.claims import Claim
 from slm_core.language.claims.claim import HOME, OLD_NEWS
 from slm_core.language.claims.values import is_region, read_value
-from slm_core.records import ASSISTANT, DAY, to_micros
+from slm_core.records import ASSISTANT, to_micros
 
 _ARTICLE = re.compile(r"\A(?:an?|the|my|in|at|to|for|with) ")
 _REMEMBERED_VALUES = 32
-_OLD_NEWS = OLD_NEWS.days * DAY
 
 
 class Clash(NamedTuple):
@@ -110,7 +109,7 @@ def _clash(earlier: Fact, later: Fact) -> Clash | None:
         return None
     if new.valid_until and to_micros(new.valid_until) <= _start(earlier):
         return None
-    if new.valid_from and _start(later) < min(_start(earlier), earlier.said - _OLD_NEWS):
+    if new.valid_from and _start(later) < min(_start(earlier), earlier.said - OLD_NEWS):
         return None
     disputed = (old.fixed or new.fixed) and earlier.source not in (later.source, ASSISTANT)
     return Clash(earlier, later, settled=not disputed)

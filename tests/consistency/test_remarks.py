@@ -1,5 +1,4 @@
 import random
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 import pytest
@@ -8,6 +7,7 @@ from hypothesis import strategies as st
 
 from slm_core import Memory
 from slm_core.consistency.overturning import REACH
+from tests.consistency.orders import by_detours
 
 BAND, SPLIT = "I play bass in a covers band.", "The band split up."
 
@@ -246,10 +246,7 @@ def test_marks_depend_only_on_what_is_stored(memory, seed):
     ]
     kept = [item for item in items if chance.random() < 0.8]
     memory.add_many(kept)
-    other = memory.scoped("shuffled")
-    with ThreadPoolExecutor(2) as writers:
-        list(writers.map(lambda item: other.add(**item), chance.sample(items, len(items))))
-    other.forget([item["id"] for item in items if item not in kept])
+    other = by_detours(memory, chance, items, kept)
     marks = {item["id"]: memory.get(item["id"]).superseded for item in kept}
     assert marks == {id: other.get(id).superseded for id in marks}
     stale = {(id, mark.by) for id, own in marks.items() for mark in own}

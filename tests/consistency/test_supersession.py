@@ -1,10 +1,10 @@
 import random
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pytest
 
 from slm_core import Claim, InputError, NotFoundError
+from tests.consistency.orders import by_detours
 
 LISBON, PORTO = "I live in Lisbon.", "I moved to Porto."
 
@@ -220,10 +220,7 @@ def test_marks_depend_only_on_what_is_stored(memory, seed):
     chance, items = history(seed)
     kept = [item for item in items if chance.random() < 0.7]
     memory.add_many(kept)
-    other = memory.scoped("shuffled")
-    with ThreadPoolExecutor(3) as writers:
-        list(writers.map(lambda item: other.add(**item), chance.sample(items, len(items))))
-    other.forget([item["id"] for item in items if item not in kept])
+    other = by_detours(memory, chance, items, kept)
     assert any(marks(memory, kept))
     assert marks(other, kept) == marks(memory, kept)
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from types import UnionType
 from typing import Protocol
 
 from slm_core.errors import InputError
+from slm_core.records import DAY
 
 HOME = "home"
 EMPLOYER = "employer"
 OCCUPATION = "occupation"
 AGE = "age"
 DATE = "date"
-OLD_NEWS = timedelta(days=2 * 365)
+OLD_NEWS = 2 * 365 * DAY
 """An event so long before a statement is history: "I moved to Leeds in 2009" replaces no home."""
 
 

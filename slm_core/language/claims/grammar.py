@@ -20,7 +20,8 @@ from slm_core.records import USER, Span
 Form = Literal["present", "past", "perfect", "progressive", "passive", "undergone", "command"]
 """As in "is made" for the passive, and "was sold" for what was undergone."""
 
-_SKIPPED = lexicon.ADVERBS | lexicon.CHANGE_CUES | lexicon.NEGATIONS
+_ASIDES = lexicon.ADVERBS | lexicon.CHANGE_CUES
+_SKIPPED = _ASIDES | lexicon.NEGATIONS
 _FORMER = frozenset({"old", "former", "previous", "ex", "original", "future", "ideal", "late"})
 _CURRENT = frozenset({"new", "current", "present", "latest"})
 _MIRROR = {"you": "i", "your": "my", "i": "you", "we": "you", "my": "your", "our": "your"}
@@ -155,7 +156,7 @@ def _spelt_out(clauses: Iterable[tuple[Tokens, str]]) -> Iterator[tuple[Tokens, 
 def _standing_request(clause: Tokens) -> Tokens:
     """What is asked of every reply, as by "keep your answers short" and "always use metric"."""
     words = [token.word for token in clause]
-    verb = next((i for i, word in enumerate(words) if word not in _SKIPPED - lexicon.NEGATIONS), 0)
+    verb = next((i for i, word in enumerate(words) if word not in _ASIDES), 0)
     if words[verb] not in _REQUESTING or _LASTING.isdisjoint(words):
         return ()
     return [

@@ -34,7 +34,7 @@ def ends(news: Remark, state: Remark) -> bool:
             return unmet <= MOST_UNMET + 1 and is_foremost and _is_engaged(theme, news, state)
         case Effect.COMPLETES:
             return state.has(Trait.ONGOING) and any(map(theme.intersection, state.phrases[:1]))
-        case Effect.REPLACES if not (news.values or state.words.intersection(news.names)):
+        case Effect.REPLACES if not news.values:
             return unmet <= MOST_UNMET and _has_value(theme, state)
         case Effect.GAINS if state.has(Trait.SEEKING):
             return theme == set().union(*state.phrases) - TIES

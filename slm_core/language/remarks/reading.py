@@ -17,11 +17,11 @@ from slm_core.language.remarks.remark import CHALLENGING, Effect, Predicate, Rem
 from slm_core.language.remarks.states import state
 from slm_core.language.remarks.stems import runs, stem, stems, telling
 from slm_core.language.terms import bare, words
-from slm_core.records import ASSISTANT, Span
+from slm_core.records import ASSISTANT, Span, to_micros
 
 _ADDING = frozenset({"also", "too", "other", "extra", "additional", "still"})
-_POINTING = lexicon.VAGUE - {"all", "each", "every", "me", "us", "one", "way", "any", "another"}
-_POINTING = _POINTING - {"everything"} | {"your", "their", "its"}
+_PLAIN = {"all", "each", "every", "everything", "me", "us", "one", "way", "any", "another"}
+_POINTING = lexicon.VAGUE - _PLAIN | {"your", "their", "its"}
 _CUT_SHORT = (lexicon.PREPOSITIONS | lexicon.ARTICLES) - lexicon.PARTICLES
 _CURRENCIES = frozenset({"dollar", "euro", "buck", "quid"})
 _WITH_UNIT = re.compile(r"[\d.,]+([cmk]m|mcg|[km]?g|ml|iu|lbs|[kmgt]b|%)")
@@ -41,7 +41,7 @@ def remarks(text: str, *, speaker: str | None, at: datetime) -> Iterator[tuple[S
             continue
         dated = None if remark.has(Trait.STANDING) else happened_by(text, s, at)
         adds = not _ADDING.isdisjoint(token.word for token in s.clause)
-        if speaker == ASSISTANT or adds or (dated and at - dated > OLD_NEWS):
+        if speaker == ASSISTANT or adds or (dated and to_micros(at) - to_micros(dated) > OLD_NEWS):
             remark = remark._replace(traits=remark.traits & ~CHALLENGING.value)
         if remark.has(Trait.STANDING | Trait.NEWS):
             yield s.span, remark

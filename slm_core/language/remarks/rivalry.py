@@ -11,7 +11,7 @@ from slm_core.language.remarks.stems import ASPECTS, stem_set
 _KINDS_OF_TOOL = stem_set(" ".join(TOOLS) + " ci laptop computer os")
 _USING = stem_set("run host write store deploy build manage base like") | {""}
 _PRODUCTS = stem_set(" ".join(lexicon.PRODUCTS))
-_SWITCHES = (Effect.QUITS, Effect.REPLACES, Effect.SHIFTS)
+_SWITCHES = (Effect.QUITS, Effect.SHIFTS)
 
 
 def rival_scales(later: Remark, state: Remark) -> set[str]:
